@@ -1,0 +1,29 @@
+const MOST_NAMES_LISTED = 12;
+
+/** A sentence, with its leading space, that names the likeliest intended word or else lists the choices. */
+export function suggest(word: string, choices: Iterable<string>): string {
+  const names = [...choices];
+  let best: string | undefined;
+  let fewestEdits = Math.max(1, Math.floor(word.length / 3)) + 1;
+  for (const name of names) {
+    if (Math.abs(name.length - word.length) >= fewestEdits) continue;
+    const edits = editDistance(word.toLowerCase(), name.toLowerCase());
+    if (edits < fewestEdits) [best, fewestEdits] = [name, edits];
+  }
+  if (best !== undefined) return ` Did you mean "${best}"?`;
+  return names.length > 0 && names.length <= MOST_NAMES_LISTED ? ` Choose from: ${names.join(", ")}.` : "";
+}
+
+/** Swapping two neighbours counts as one edit, since it is the commonest typing slip. */
+function editDistance(a: string, b: string): number {
+  const rows: number[][] = [Array.from({ length: b.length + 1 }, (_, j) => j)];
+  for (let i = 1; i <= a.length; i++) {
+    const row = rows[i] = [i];
+    for (let j = 1; j <= b.length; j++) {
+      row[j] = Math.min(rows[i - 1][j] + 1, row[j - 1] + 1, rows[i - 1][j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1));
+      const swapped = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
+      if (swapped) row[j] = Math.min(row[j], rows[i - 2][j - 2] + 1);
+    }
+  }
+  return rows[a.length][b.length];
+}

@@ -1,0 +1,50 @@
+import type { Vec2, Vec3 } from "../ontology/space.ts";
+
+/** An upright box, turned about the vertical. */
+export interface Box {
+  /** The centre of its base. */
+  at: Vec3;
+  /** Its length along `facing`, its height, and its width across `facing`. */
+  size: Vec3;
+  facing: Vec2;
+}
+
+/** A level piece of floor. Slabs that touch or overlap at one height are one floor. */
+export interface Slab {
+  id: string;
+  y: number;
+  /** A simple polygon, wound either way, without a repeated last point. */
+  outline: readonly Vec2[];
+  holes: readonly (readonly Vec2[])[];
+}
+
+/** Triangles that are floor where they are flat enough, and wall elsewhere. */
+export interface TriangleMesh {
+  id: string;
+  /** x, y, z of each vertex. */
+  positions: readonly number[];
+  indices: readonly number[];
+}
+
+/** Something that stands still and is in the way. A wall with openings is several solids that share its id. */
+export interface Solid extends Box {
+  id: string;
+  kind: "wall" | "glass" | "furniture";
+  /** What a sound loses on its way through, in decibels. Only glass lets light through. */
+  soundLoss: number;
+}
+
+/** An opening that a door can close. `facing` runs along the wall, so `size[0]` is the clear width. */
+export interface Doorway extends Box {
+  id: string;
+  /** What a sound loses while the door is closed, in decibels. */
+  soundLoss: number;
+}
+
+/** The building as plain geometry: what walking, sight, hearing, physics and drawing all respect. */
+export interface Layout {
+  slabs: readonly Slab[];
+  meshes: readonly TriangleMesh[];
+  solids: readonly Solid[];
+  doorways: readonly Doorway[];
+}

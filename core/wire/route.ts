@@ -1,0 +1,11 @@
+import type { Vec3 } from "../ontology/space.ts";
+
+/** A way from one place to another. */
+export interface Route {
+  /** The corners to walk through, from the start to the end. */
+  points: readonly Vec3[];
+  /** In metres. */
+  length: number;
+  /** The ids of the doors passed, in order. */
+  doors: readonly string[];
+}

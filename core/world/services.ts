@@ -1,0 +1,86 @@
+import type { Vec2, Vec3 } from "../ontology/space.ts";
+import type { Box, Layout } from "../wire/layout.ts";
+import type { Route } from "../wire/route.ts";
+
+/** A service that follows the building. Doors start closed, and keep their state across layouts. */
+export interface FollowsLayout {
+  setLayout(layout: Layout): void;
+  setDoorOpen(id: string, open: boolean): void;
+}
+
+/** What a straight line passes through. */
+export interface Barrier {
+  id: string;
+  /** In decibels. */
+  soundLoss: number;
+}
+
+export interface Sightlines extends FollowsLayout {
+  /** The id of something opaque between two points, other than `ignore`, or null if the view is clear. */
+  blocker(from: Vec3, to: Vec3, ignore?: string): string | null;
+  /** The nearest opaque thing along a line, and how far along it is in metres. */
+  firstHit(from: Vec3, to: Vec3): { id: string; distance: number } | null;
+  /** Every solid, closed door, floor and mesh between two points, other than `ignore`, each id once. */
+  barriers(from: Vec3, to: Vec3, ignore?: string): Barrier[];
+}
+
+/** An upright cylinder, one storey high, standing on `at`. */
+export interface Zone {
+  at: Vec3;
+  radius: number;
+}
+
+/** What one walker asks for and believes. Closed doors count as passable unless listed. */
+export interface RouteQuery {
+  from: Vec3;
+  to: Vec3;
+  /** The route may end this far from `to`, though never with a wall or a shut door between. */
+  within: number;
+  /** The walker's width with its load, in metres. */
+  width: number;
+  shutDoors: ReadonlySet<string>;
+  /** Places to keep out of. A walker who starts inside one may leave it. */
+  avoid: readonly Zone[];
+}
+
+export interface Navigation {
+  setLayout(layout: Layout): void;
+  /** A whole route, or why there is none. "too wide" means that a walker without a load would get there. */
+  route(query: RouteQuery): Route | "unreachable" | "too wide";
+  /** The nearest place within `reach` metres where a person can stand, or null. */
+  nearestStanding(at: Vec3, reach: number): Vec3 | null;
+}
+
+/** How a walker's last order is going. "lost" means that a wall now stands between it and its next point. */
+export type Progress = "idle" | "walking" | "arrived" | "stuck" | "lost";
+
+export interface Crowd extends FollowsLayout {
+  add(id: string, at: Vec3, radius: number): void;
+  remove(id: string): void;
+  /** Changes a walker's radius, as when it takes up a load. */
+  resize(id: string, radius: number): void;
+  /** Walks through `points` at up to `speed` m/s, arriving `within` metres of the last. */
+  follow(id: string, points: readonly Vec3[], speed: number, within: number): void;
+  /** Walks at this velocity, in m/s, as far as walls and other people allow. */
+  steer(id: string, velocity: Vec2): void;
+  halt(id: string): void;
+  progress(id: string): Progress;
+  /** Advances everyone, and reports each walker that moved or has just come to rest. */
+  step(seconds: number, moved: (id: string, at: Vec3, velocity: Vec2) => void): void;
+}
+
+/** A unit quaternion: x, y, z, w. */
+export type Rotation = readonly [number, number, number, number];
+
+export interface Physics extends FollowsLayout {
+  /** Adds a loose prop, or replaces the one with this id. */
+  addProp(id: string, box: Box, mass: number): void;
+  removeProp(id: string): void;
+  /** Gives a prop a shove, in newton seconds. */
+  push(id: string, impulse: Vec3): void;
+  /** Adds or moves a person, who pushes props aside and is not moved by them. */
+  placeWalker(id: string, at: Vec3, radius: number, height: number): void;
+  removeWalker(id: string): void;
+  /** Advances the props and reports each that moved. `at` is its centre, lowered by half its upright height. */
+  step(seconds: number, moved: (id: string, at: Vec3, rotation: Rotation) => void): void;
+}
