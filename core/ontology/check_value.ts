@@ -1,0 +1,112 @@
+import type { FieldSpec } from "./field.ts";
+import { InputError } from "./input_error.ts";
+import { checkJson, isMap, type Json, show } from "./json.ts";
+import { suggest } from "./suggest.ts";
+
+/** Wide enough for surveyed plans in national grid coordinates. */
+const MAX_COORDINATE = 1e7;
+const MAX_SIZE = 1000;
+const MAX_TEXT_CHARACTERS = 4096;
+const MAX_LIST_ITEMS = 4096;
+const MAX_ID_CHARACTERS = 128;
+
+/** The value in its one normal form, or an InputError that says what was found and what was wanted. */
+export function checkValue(spec: FieldSpec, value: unknown, subject: string): Json {
+  if (value === null && (spec.optional || spec.computed)) return null;
+  if (!spec.many) return checkOne(spec, value, subject);
+
+  const isList = Array.isArray(value) && !(holdsCoordinates(spec) && typeof value[0] === "number");
+  const items: unknown[] = isList ? value : [value];
+  const { min = 0, max = MAX_LIST_ITEMS } = spec.many === true ? {} : spec.many;
+  if (items.length < min || items.length > Math.min(max, MAX_LIST_ITEMS)) {
+    const wanted = items.length < min ? `at least ${min}` : `at most ${Math.min(max, MAX_LIST_ITEMS)}`;
+    throw new InputError(`${subject} must hold ${wanted} values, not ${items.length}.`);
+  }
+  return Object.freeze(Array.from(items, (item) => checkOne(spec, item, subject)));
+}
+
+/** Ids are joined to property names with "/" in shared documents, so they cannot hold one. */
+export function checkId(value: unknown, subject: string): string {
+  const id = isMap(value) ? value.id : value;
+  if (typeof id === "string" && id.length > 0 && id.length <= MAX_ID_CHARACTERS && !/[/\p{Cc}]/u.test(id)) return id;
+  throw new InputError(`${subject} must be an id (1 to ${MAX_ID_CHARACTERS} characters, no "/"), not ${show(value)}.`);
+}
+
+/** Checks an amount of simulated time. */
+export function checkSeconds(value: unknown, subject: string): number {
+  return checkOne({ type: "number", min: 0, unit: "s" }, value, subject) as number;
+}
+
+function holdsCoordinates({ type }: FieldSpec): boolean {
+  return type === "position" || type === "direction" || type === "size" || type === "target";
+}
+
+function checkOne(spec: FieldSpec, value: unknown, subject: string): Json {
+  const refuse = (wanted: string, hint = ""): never => {
+    throw new InputError(`${subject} must be ${wanted}, not ${show(value)}.${hint}`);
+  };
+  switch (spec.type) {
+    case "number":
+      return fitsNumber(spec, value) ? value + 0 : refuse(describeNumber(spec));
+    case "boolean":
+      return typeof value === "boolean" ? value : refuse("true or false");
+    case "text":
+      if (typeof value !== "string") return refuse("text");
+      return value.length <= MAX_TEXT_CHARACTERS ? value : refuse(`at most ${MAX_TEXT_CHARACTERS} characters long`);
+    case "symbol":
+      if (typeof value === "string" && spec.symbols?.includes(value)) return value;
+      return refuse("one of its symbols", suggest(String(value), spec.symbols ?? []));
+    case "ref":
+      return checkId(value, subject);
+    case "target":
+      if (typeof value === "string" || isMap(value)) return checkId(value, subject);
+      return toPosition(value) ?? refuse("an id or a position, [x, z] or [x, y, z]");
+    case "position":
+      return toPosition(value) ?? refuse("a position, [x, z] or [x, y, z], in finite metres");
+    case "direction":
+      return toDirection(value) ?? refuse("a direction [x, z] other than [0, 0]");
+    case "size": {
+      const size = coordinates(value, 3);
+      if (size?.every((side) => side > 0 && side <= MAX_SIZE)) return size;
+      return refuse(`[length, height, width], each above 0 and at most ${MAX_SIZE} m`);
+    }
+    case "json":
+      return checkJson(value, subject);
+  }
+}
+
+function fitsNumber({ min = -Infinity, max = Infinity, integer }: FieldSpec, value: unknown): value is number {
+  return typeof value === "number" && Number.isFinite(value) && value >= min && value <= max &&
+    (!integer || Number.isInteger(value));
+}
+
+function describeNumber({ min, max, integer, unit }: FieldSpec): string {
+  const noun = integer ? "a whole number" : "a number";
+  const inUnit = unit ? ` ${unit}` : "";
+  if (min !== undefined && max !== undefined) return `${noun} from ${min} to ${max}${inUnit}`;
+  if (min !== undefined) return `${noun} of at least ${min}${inUnit}`;
+  return max !== undefined ? `${noun} of at most ${max}${inUnit}` : noun;
+}
+
+function coordinates(value: unknown, count: number): readonly number[] | null {
+  if (!Array.isArray(value) || value.length !== count) return null;
+  const copy: number[] = [];
+  for (const part of value) {
+    if (typeof part !== "number" || !(Math.abs(part) <= MAX_COORDINATE)) return null;
+    copy.push(part + 0);
+  }
+  return Object.freeze(copy);
+}
+
+function toPosition(value: unknown): readonly number[] | null {
+  const ground = coordinates(value, 2);
+  return ground ? Object.freeze([ground[0], 0, ground[1]]) : coordinates(value, 3);
+}
+
+function toDirection(value: unknown): readonly number[] | null {
+  const pair = coordinates(value, 2);
+  const length = pair ? Math.sqrt(pair[0] ** 2 + pair[1] ** 2) : 0;
+  if (!pair || length < 1e-9) return null;
+  // Both sides of the wire check a value, so checking twice must not move its last digit.
+  return Math.abs(length - 1) < 1e-12 ? pair : Object.freeze([pair[0] / length, pair[1] / length]);
+}

@@ -1,0 +1,70 @@
+import type { Concept, Condition, Move } from "./concept.ts";
+import { type ConceptOptions, declare, type Inherited, type Parents, requireConcept } from "./declare.ts";
+import type { Fields } from "./field.ts";
+import { Act, Action, WorldEvent } from "./kernel/happenings.ts";
+import { PhysicalObject } from "./kernel/things.ts";
+import type { PartInput } from "./look.ts";
+
+type None = Record<never, never>;
+
+interface Sensed {
+  senses?: readonly string[];
+}
+
+interface ActionTraits extends Sensed {
+  resources?: readonly string[];
+  requires?: readonly Condition[];
+  ensures?: readonly Condition[];
+  offeredBy?: Condition;
+  roles?: readonly string[];
+}
+
+/** Declares a class of things in the world. It extends PhysicalObject unless told otherwise. */
+export function defineEntity<const P extends Parents<"entity"> = typeof PhysicalObject, F extends Fields = None>(
+  name: string,
+  options: ConceptOptions<P, F> & Sensed & { look?: readonly PartInput<NoInfer<Inherited<P> & F>>[] } = {},
+): Concept<"entity", Inherited<P> & F> {
+  return declare("entity", name, { ...options, extends: options.extends ?? PhysicalObject as unknown as P });
+}
+
+/** Declares a class of things that happen at a place and can be perceived. */
+export function defineEvent<const P extends Parents<"event"> = typeof WorldEvent, F extends Fields = None>(
+  name: string,
+  options: ConceptOptions<P, F> & Sensed = {},
+): Concept<"event", Inherited<P> & F> {
+  return declare("event", name, { ...options, extends: options.extends ?? WorldEvent as unknown as P });
+}
+
+/** Declares something that a body can do. `perform` says how it is done. */
+export function defineAction<const P extends Parents<"action"> = typeof Action, F extends Fields = None>(
+  name: string,
+  options: ConceptOptions<P, F> & ActionTraits = {},
+): Concept<"action", Inherited<P> & F> {
+  return declare("action", name, { ...options, extends: options.extends ?? Action as unknown as P });
+}
+
+/** Declares something that one agent can say to another. */
+export function defineAct<const P extends Parents<"act"> = typeof Act, F extends Fields = None>(
+  name: string,
+  options: ConceptOptions<P, F> & { words?: string; gesture?: string } = {},
+): Concept<"act", Inherited<P> & F> {
+  return declare("act", name, { ...options, extends: options.extends ?? Act as unknown as P });
+}
+
+type MoveInput = Omit<Move, "act"> & { act: Concept<"act"> };
+
+/** A protocol with the types of the acts that each role may perform. `acts` exists only for the compiler. */
+export interface Protocol<ByInitiator = Concept<"act">, ByParticipant = Concept<"act">> extends Concept<"protocol"> {
+  readonly acts?: { initiator: ByInitiator; participant: ByParticipant };
+}
+
+type ActsBy<M extends MoveInput, Role> = Extract<M, { by: Role }>["act"];
+
+/** Declares the rules of a conversation between an initiator and each of its participants. */
+export function defineProtocol<const M extends MoveInput>(
+  name: string,
+  { moves, ...options }: { doc?: string; moves: readonly M[]; deadlines?: Record<string, number> },
+): Protocol<ActsBy<M, "initiator">, ActsBy<M, "participant">> {
+  const named = moves.map((move) => ({ ...move, act: requireConcept(move.act, ["act"], `A move of ${name}`).name }));
+  return declare("protocol", name, { ...options, moves: named });
+}

@@ -1,0 +1,63 @@
+import { InputError } from "./input_error.ts";
+
+export type Json = null | boolean | number | string | readonly Json[] | JsonMap;
+export type JsonMap = { readonly [key: string]: Json };
+
+const MAX_JSON_DEPTH = 32;
+const MAX_JSON_CHARACTERS = 65_536;
+const MAX_SHOWN_CHARACTERS = 60;
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Whether two plain values hold the same data. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => sameJson(item, b[i]));
+  if (!isMap(a) || !isMap(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => sameJson(a[key], b[key]));
+}
+
+/** A frozen copy of a value that survives a trip through JSON unchanged. Anything else is refused. */
+export function checkJson(value: unknown, subject: string): Json {
+  let characters = 0;
+  const copy = (item: unknown, depth: number): Json => {
+    characters += typeof item === "string" ? item.length + 2 : 4;
+    if (characters > MAX_JSON_CHARACTERS) {
+      throw new InputError(`${subject} is larger than the limit of ${MAX_JSON_CHARACTERS} characters.`);
+    }
+    if (depth > MAX_JSON_DEPTH) throw new InputError(`${subject} contains itself or is nested too deeply.`);
+    if (item === null || typeof item === "boolean" || typeof item === "string") return item;
+    // Adding zero turns -0, which JSON cannot carry, into 0.
+    if (typeof item === "number" && Number.isFinite(item)) return item + 0;
+    if (Array.isArray(item)) return Object.freeze(Array.from(item, (part) => copy(part, depth + 1)));
+    if (isMap(item) && [Object.prototype, null].includes(Object.getPrototypeOf(item))) {
+      const entries = Object.entries(item).filter(([, part]) => part !== undefined);
+      for (const [key] of entries) characters += key.length;
+      return Object.freeze(Object.fromEntries(entries.map(([key, part]) => [key, copy(part, depth + 1)])));
+    }
+    throw new InputError(`${subject} must be plain data (text, finite numbers, lists and maps), not ${show(item)}.`);
+  };
+  return copy(value, 0);
+}
+
+/** A value as it should appear in an error message. */
+export function show(value: unknown): string {
+  const text = spell(value, 0);
+  return text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}…` : text;
+}
+
+function spell(value: unknown, depth: number): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "function") return "a function";
+  if (typeof value !== "object" || value === null) return String(value);
+  if (depth > 1) return "…";
+  if (Array.isArray(value)) return `[${value.slice(0, 8).map((item) => spell(item, depth + 1)).join(", ")}]`;
+  const maker: unknown = Object.getPrototypeOf(value)?.constructor?.name;
+  if (maker !== undefined && maker !== "Object") return `a ${maker}`;
+  return `{ ${
+    Object.entries(value).slice(0, 8).map(([key, item]) => `${key}: ${spell(item, depth + 1)}`).join(", ")
+  } }`;
+}

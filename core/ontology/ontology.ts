@@ -1,0 +1,68 @@
+import { buildConcept } from "./build_concept.ts";
+import { type Concept, type Condition, type Declaration, isA, type Kind } from "./concept.ts";
+import { InputError } from "./input_error.ts";
+import { sameJson } from "./json.ts";
+import { suggest } from "./suggest.ts";
+import { checkWhere } from "./where.ts";
+
+const MAX_CONCEPTS = 10_000;
+
+/** The concepts of one run: the contract between its minds, bodies and plugins. */
+export class Ontology {
+  readonly #concepts = new Map<string, Concept>();
+
+  constructor(concepts: Iterable<Concept> = []) {
+    for (const concept of concepts) this.#concepts.set(concept.name, concept);
+  }
+
+  /** Every concept, or those of one kind. */
+  all(kind?: Kind): Concept[] {
+    return [...this.#concepts.values()].filter((concept) => !kind || concept.kind === kind);
+  }
+
+  has(name: string): boolean {
+    return this.#concepts.has(name);
+  }
+
+  /** The concept of this name. It is an error if there is none, or if it is not of one of `kinds`. */
+  get(name: string, ...kinds: Kind[]): Concept {
+    const concept = this.#concepts.get(name);
+    if (!concept) {
+      const candidates = this.all().filter(({ kind }) => kinds.length === 0 || kinds.includes(kind));
+      throw new InputError(`There is no concept "${name}".${suggest(name, candidates.map(({ name }) => name))}`);
+    }
+    if (kinds.length > 0 && !kinds.includes(concept.kind)) {
+      throw new InputError(`${name} is of the kind "${concept.kind}", not "${kinds.join('" or "')}".`);
+    }
+    return concept;
+  }
+
+  isA(concept: Concept | string, other: Concept | string): boolean {
+    return isA(typeof concept === "string" ? this.get(concept) : concept, other);
+  }
+
+  /** Adds a concept. Declaring the very same one again is harmless; reusing its name is not. */
+  declare(declaration: Declaration): void {
+    const concept = buildConcept(declaration, declaration.parents.map((parent) => this.get(parent)));
+    const existing = this.#concepts.get(concept.name);
+    if (existing && sameJson(existing, concept)) return;
+    if (existing) throw new InputError(`There is already a concept named ${concept.name}. Import it, or rename yours.`);
+    if (this.#concepts.size >= MAX_CONCEPTS) throw new InputError(`There are more than ${MAX_CONCEPTS} concepts.`);
+    this.#concepts.set(concept.name, concept);
+  }
+
+  /** Checks what a concept says about others, which can be done only once all are declared. */
+  checkLinks(name: string): void {
+    const { fields, moves, requires, ensures, offeredBy } = this.get(name);
+    for (const spec of Object.values(fields)) if (spec.of !== undefined) this.get(spec.of, "entity");
+    for (const move of moves) this.get(move.act, "act");
+    for (const condition of [...requires, ...ensures, ...offeredBy ? [offeredBy] : []] as Condition[]) {
+      const subject = this.get(condition.of === "actor" ? "Body" : fields[condition.of].of!);
+      // An actor may be of any concept below Body, so fields that Body lacks cannot be ruled out.
+      const named = Object.entries(condition.where ?? {}).filter(([key, match]) =>
+        !String(match).startsWith("$") && (condition.of !== "actor" || key in subject.fields)
+      );
+      checkWhere(subject.fields, Object.fromEntries(named), subject.name);
+    }
+  }
+}
