@@ -1,0 +1,125 @@
+import type { Vec2 } from "../../ontology/space.ts";
+import type { Box } from "../../wire/layout.ts";
+import type { Line } from "./box_table.ts";
+
+/** The side of a cell in metres, unless one of the limits below asks for more. */
+const FINEST_CELL = 2;
+/** The grid wraps round after this many cells, so far-apart buildings share a small table and keep fine cells. */
+const MAX_TABLE_SIDE = 512;
+/** Bounds the walk of the longest line. */
+const MAX_CELLS_ACROSS = 16_384;
+/** Bounds the memory taken by boxes that span many cells. */
+const MAX_EXTRA_ENTRIES = 2_000_000;
+/** A box is also listed in cells it misses by this many metres, so rounding at a cell's corner loses nothing. */
+const MARGIN = 1e-4;
+
+/** Finds the boxes near a line by walking the ground cells under it. */
+export class BoxGrid {
+  #minX = Infinity;
+  #minZ = Infinity;
+  #maxX = -Infinity;
+  #maxZ = -Infinity;
+  readonly #cell: number;
+  readonly #side: number;
+  /** Where each cell's run of box indices starts in `#entries`. */
+  readonly #starts: Uint32Array;
+  readonly #entries: Uint32Array;
+
+  constructor(boxes: readonly Box[]) {
+    const footprints = boxes.map(footprint);
+    for (const [x, z] of footprints.flat()) {
+      [this.#minX, this.#maxX] = [Math.min(this.#minX, x), Math.max(this.#maxX, x)];
+      [this.#minZ, this.#maxZ] = [Math.min(this.#minZ, z), Math.max(this.#maxZ, z)];
+    }
+    const extent = Math.max(0, this.#maxX - this.#minX, this.#maxZ - this.#minZ);
+    this.#cell = cellSize(boxes, extent);
+    this.#side = Math.min(MAX_TABLE_SIDE, 2 ** Math.ceil(Math.log2(extent / this.#cell + 1)));
+
+    const starts = this.#starts = new Uint32Array(this.#side ** 2 + 1);
+    for (const corners of footprints) this.#cover(corners, (slot) => starts[slot]++);
+    for (let slot = 1; slot < starts.length; slot++) starts[slot] += starts[slot - 1];
+    const entries = this.#entries = new Uint32Array(starts[starts.length - 1]);
+    for (let box = boxes.length - 1; box >= 0; box--) {
+      this.#cover(footprints[box], (slot) => entries[--starts[slot]] = box);
+    }
+  }
+
+  /**
+   * Offers the boxes near a line to `accept`, roughly nearest first and some more than once, and returns the first
+   * accepted, or -1. `accept` may lower `line.end` to shorten the walk.
+   */
+  find(line: Line, accept: (box: number) => boolean): number {
+    if (this.#entries.length === 0) return -1;
+    const x = line.from[0] - this.#minX, dx = line.delta[0];
+    const z = line.from[2] - this.#minZ, dz = line.delta[2];
+    const x0 = -x / dx, x1 = (this.#maxX - line.from[0]) / dx;
+    const z0 = -z / dz, z1 = (this.#maxZ - line.from[2]) / dz;
+    let t = Math.max(line.start, Math.min(x0, x1), Math.min(z0, z1));
+    const leave = Math.min(line.end, Math.max(x0, x1), Math.max(z0, z1));
+    if (!(t <= leave)) return -1;
+
+    const cell = this.#cell, starts = this.#starts, entries = this.#entries;
+    let column = Math.floor((x + t * dx) / cell), row = Math.floor((z + t * dz) / cell);
+    let nextColumn = dx === 0 ? Infinity : ((column + (dx > 0 ? 1 : 0)) * cell - x) / dx;
+    let nextRow = dz === 0 ? Infinity : ((row + (dz > 0 ? 1 : 0)) * cell - z) / dz;
+    const perColumn = cell / Math.abs(dx), perRow = cell / Math.abs(dz);
+    for (let cellsLeft = 2 * MAX_CELLS_ACROSS + 4; cellsLeft > 0 && t <= leave && t <= line.end; cellsLeft--) {
+      const slot = this.#slot(column, row);
+      for (let entry = starts[slot]; entry < starts[slot + 1]; entry++) {
+        if (accept(entries[entry])) return entries[entry];
+      }
+      if (nextColumn < nextRow) {
+        t = nextColumn;
+        nextColumn += perColumn;
+        column += dx > 0 ? 1 : -1;
+      } else {
+        t = nextRow;
+        nextRow += perRow;
+        row += dz > 0 ? 1 : -1;
+      }
+    }
+    return -1;
+  }
+
+  #slot(column: number, row: number): number {
+    return (row & (this.#side - 1)) * this.#side + (column & (this.#side - 1));
+  }
+
+  /** Visits the cells under a footprint row by row, since a long slanting wall misses most of its bounding box. */
+  #cover(footprint: readonly Vec2[], visit: (slot: number) => void): void {
+    const xs = footprint.map(([x]) => (x - this.#minX) / this.#cell);
+    const zs = footprint.map(([, z]) => (z - this.#minZ) / this.#cell);
+    for (let row = Math.floor(Math.min(...zs)), last = Math.max(...zs); row <= last; row++) {
+      let left = Infinity, right = -Infinity;
+      for (let a = 3, b = 0; b < 4; a = b++) {
+        const low = Math.max(row, Math.min(zs[a], zs[b])), high = Math.min(row + 1, Math.max(zs[a], zs[b]));
+        if (low > high || zs[a] === zs[b]) continue;
+        const atLow = xs[a] + (xs[b] - xs[a]) * ((low - zs[a]) / (zs[b] - zs[a]));
+        const atHigh = xs[a] + (xs[b] - xs[a]) * ((high - zs[a]) / (zs[b] - zs[a]));
+        left = Math.min(left, atLow, atHigh);
+        right = Math.max(right, atLow, atHigh);
+      }
+      for (let column = Math.floor(left); column <= right; column++) visit(this.#slot(column, row));
+    }
+  }
+}
+
+function cellSize(boxes: readonly Box[], extent: number): number {
+  let [area, girth] = [0, 0];
+  for (const { size } of boxes) {
+    area += size[0] * size[2];
+    girth += 2 * (size[0] + size[2]);
+  }
+  return Math.max(
+    FINEST_CELL,
+    extent / MAX_CELLS_ACROSS,
+    girth / MAX_EXTRA_ENTRIES,
+    Math.sqrt(area / MAX_EXTRA_ENTRIES),
+  );
+}
+
+function footprint({ at, size, facing: [cos, sin] }: Box): Vec2[] {
+  const [length, width] = [size[0] / 2 + MARGIN, size[2] / 2 + MARGIN];
+  return [[length, width], [-length, width], [-length, -width], [length, -width]]
+    .map(([along, across]) => [at[0] + along * cos - across * sin, at[2] + along * sin + across * cos]);
+}
