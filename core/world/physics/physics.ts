@@ -1,0 +1,203 @@
+import * as cannon from "cannon-es";
+import type { Vec3 } from "../../ontology/space.ts";
+import type { Box, Layout } from "../../wire/layout.ts";
+import type { Physics, Rotation } from "../services.ts";
+import { type Bounds, BoundsIndex, grown } from "./bounds_index.ts";
+import { CONTACT_MARGIN, contactPatch } from "./contact_patch.ts";
+import { boundsOf, boxHull, tilted } from "./hull.ts";
+import { Prop } from "./prop.ts";
+import { allowedSinking, MAX_LIFT, safeMotion } from "./safe_motion.ts";
+import { Solver } from "./solver.ts";
+import { Surroundings } from "./surroundings.ts";
+import { minus, plusScaled, scaled } from "./vectors.ts";
+import { Walker } from "./walker.ts";
+
+/** The longest substep in seconds; stacks sag and shiver at a whole tick. */
+const MAX_SUBSTEP = 0.0125;
+/** Things this many metres apart may be holding each other up. */
+const TOUCHING = 0.01;
+/** How many metres round a prop, beyond where its speed takes it, a step looks for props and walkers. */
+const LOOKAHEAD = 0.25;
+/** A prop that touches a sleeping one at more than this speed, in m/s, wakes it. */
+const WAKING_SPEED = 0.05;
+/** Deeper overlaps between props count as this many metres, so that two put in one place part gently. */
+const MAX_PROP_OVERLAP = 0.02;
+
+/**
+ * Loose boxes on cannon-es. Only props that are awake, and their neighbours, are simulated, so a building at rest
+ * costs nothing. A prop's own x axis is its length, and its rotation includes the turn it was added with.
+ */
+export function createPhysics(): Physics {
+  return new PropPhysics();
+}
+
+class PropPhysics implements Physics {
+  readonly #solver = new Solver();
+  readonly #props = new Map<string, Prop>();
+  readonly #places = new BoundsIndex<Prop>();
+  readonly #awake = new Set<Prop>();
+  readonly #walkers = new Map<string, Walker>();
+  readonly #openDoors = new Set<string>();
+  #surroundings = new Surroundings({ slabs: [], meshes: [], solids: [], doorways: [] }, this.#openDoors);
+
+  setLayout(layout: Layout): void {
+    const before = this.#surroundings;
+    this.#surroundings = new Surroundings(layout, this.#openDoors);
+    for (const prop of this.#props.values()) {
+      if (this.#awake.has(prop)) continue;
+      const touched = (building: Surroundings): string =>
+        building.near(grown(prop.bounds, TOUCHING)).map((hull) => hull.corners).join();
+      if (touched(before) !== touched(this.#surroundings)) this.#wake(prop);
+    }
+  }
+
+  setDoorOpen(id: string, open: boolean): void {
+    if (this.#openDoors.has(id) === open) return;
+    if (open) this.#openDoors.add(id);
+    else this.#openDoors.delete(id);
+    for (const door of this.#surroundings.layout.doorways) if (door.id === id) this.#wakeAround(boundsOf(tilted(door)));
+  }
+
+  addProp(id: string, box: Box, mass: number): void {
+    this.removeProp(id);
+    const prop = new Prop(id, box, mass);
+    this.#props.set(id, prop);
+    this.#places.add(prop);
+    this.#wake(prop);
+  }
+
+  removeProp(id: string): void {
+    const prop = this.#props.get(id);
+    if (!prop) return;
+    this.#props.delete(id);
+    this.#places.remove(prop);
+    this.#awake.delete(prop);
+    this.#wakeAround(prop.bounds);
+  }
+
+  push(id: string, impulse: Vec3): void {
+    const prop = this.#props.get(id);
+    if (!prop) return;
+    this.#wake(prop);
+    prop.body.applyImpulse(new cannon.Vec3(...impulse));
+    prop.limitSpeed();
+  }
+
+  placeWalker(id: string, at: Vec3, radius: number, height: number): void {
+    let walker = this.#walkers.get(id);
+    if (!walker) this.#walkers.set(id, walker = new Walker());
+    walker.place(at, radius, height);
+  }
+
+  removeWalker(id: string): void {
+    this.#walkers.delete(id);
+  }
+
+  step(seconds: number, moved: (id: string, at: Vec3, rotation: Rotation) => void): void {
+    if (!(seconds > 0)) return;
+    const pushers = this.#meetWalkers();
+    if (this.#awake.size > 0) this.#simulate(seconds, pushers);
+    for (const walker of this.#walkers.values()) walker.stirred = false;
+    for (const prop of this.#settle(seconds)) moved(prop.id, prop.at, prop.rotation);
+  }
+
+  /** Wakes the props that walkers have stepped into, and lists the walkers near each prop. */
+  #meetWalkers(): Map<Prop, Walker[]> {
+    const pushers = new Map<Prop, Walker[]>();
+    if (this.#props.size === 0) return pushers;
+    const anyAwake = this.#awake.size > 0;
+    for (const walker of this.#walkers.values()) {
+      if (!walker.stirred && !anyAwake) continue;
+      for (const prop of this.#places.near(walker.bounds(LOOKAHEAD))) {
+        if (walker.stirred && walker.pressOn(prop.box(), 1)) this.#wake(prop);
+        if (!pushers.get(prop)?.push(walker)) pushers.set(prop, [walker]);
+      }
+    }
+    return pushers;
+  }
+
+  #simulate(seconds: number, pushers: ReadonlyMap<Prop, readonly Walker[]>): void {
+    const substeps = Math.ceil(seconds / MAX_SUBSTEP);
+    const involved = new Set(this.#awake);
+    for (const prop of this.#awake) {
+      const range = grown(prop.bounds, prop.cornerSpeed * seconds + LOOKAHEAD);
+      for (const neighbour of this.#places.near(range)) involved.add(neighbour);
+    }
+    const byBody = new Map([...involved].map((prop) => [prop.body, prop]));
+    this.#solver.prepare(new Set(byBody.keys()), seconds / substeps);
+
+    for (let substep = 0; substep < substeps; substep++) {
+      this.#solver.substep((first, second) => {
+        first.forEach((body, pair) => this.#collide(byBody.get(body)!, byBody.get(second[pair])!));
+        for (const prop of this.#awake) {
+          const box = prop.box();
+          for (const walker of pushers.get(prop) ?? []) {
+            const press = walker.pressOn(box, substep / substeps);
+            if (press) this.#solver.press(prop.body, press, scaled(walker.stride, 1 / seconds));
+          }
+          const hulls = this.#surroundings.near(grown(boundsOf(box), CONTACT_MARGIN));
+          const patches = hulls.map((hull) => contactPatch(box, hull)).filter((patch) => patch !== null);
+          this.#solver.touch(this.#solver.building, prop.body, patches, allowedSinking(box));
+        }
+      });
+      for (const prop of this.#awake) this.#keepOutOfBuilding(prop);
+    }
+  }
+
+  #collide(a: Prop, b: Prop): void {
+    const patch = contactPatch(b.box(), boxHull(a.box()));
+    if (!patch) return;
+    if (Math.max(a.cornerSpeed, b.cornerSpeed) > WAKING_SPEED) {
+      this.#wake(a);
+      this.#wake(b);
+    }
+    this.#solver.touch(a.body, b.body, [patch], MAX_PROP_OVERLAP);
+  }
+
+  /** Makes the last substep's move again, only as far as the building lets it. */
+  #keepOutOfBuilding(prop: Prop): void {
+    const { position, quaternion, previousPosition, previousQuaternion, angularVelocity, boundingRadius } = prop.body;
+    const arrived = prop.box();
+    const left = prop.box(previousPosition, previousQuaternion);
+    const wanted = minus(arrived.centre, left.centre);
+    // A slide may turn the motion in any direction, but does not lengthen it.
+    const range = boundingRadius + position.distanceTo(previousPosition) + MAX_LIFT;
+    const hulls = this.#surroundings.near(grown({ min: left.centre, max: left.centre }, range));
+    let motion = safeMotion(left, arrived.axes, wanted, hulls);
+    if (!motion) {
+      quaternion.copy(previousQuaternion);
+      angularVelocity.scale(0.5, angularVelocity);
+      motion = safeMotion(left, left.axes, wanted, hulls)!;
+    }
+    position.set(...plusScaled(left.centre, motion, 1));
+    position.y = Math.max(position.y, this.#surroundings.groundY);
+    prop.limitSpeed();
+  }
+
+  /** Puts still props to sleep, wakes what the others were touching, and returns those others. */
+  #settle(seconds: number): Prop[] {
+    const moved: Prop[] = [];
+    const vacated: Bounds[] = [];
+    for (const prop of this.#awake) {
+      const outcome = prop.settle(seconds);
+      if (outcome === "asleep") this.#awake.delete(prop);
+      if (outcome !== "moved") continue;
+      moved.push(prop);
+      vacated.push(prop.bounds);
+      this.#places.remove(prop);
+      prop.bounds = boundsOf(prop.box());
+      this.#places.add(prop);
+    }
+    for (const bounds of vacated) this.#wakeAround(bounds);
+    return moved;
+  }
+
+  #wakeAround(bounds: Bounds): void {
+    for (const prop of this.#places.near(grown(bounds, TOUCHING))) this.#wake(prop);
+  }
+
+  #wake(prop: Prop): void {
+    prop.wake();
+    this.#awake.add(prop);
+  }
+}
