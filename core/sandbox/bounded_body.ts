@@ -1,0 +1,26 @@
+import { describeBytes } from "./limits.ts";
+import { joinBytes } from "./lines.ts";
+
+export interface Bounds {
+  mostBytes: number;
+  signal: AbortSignal;
+}
+
+/** Reads a stream to its end as base64, and gives up as soon as it proves too large or too slow. */
+export async function boundedBody(
+  stream: ReadableStream<Uint8Array> | null,
+  name: string,
+  { mostBytes, signal }: Bounds,
+): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  const collector = new WritableStream<Uint8Array>({
+    write(chunk) {
+      bytes += chunk.length;
+      if (bytes > mostBytes) throw new TypeError(`${name} is larger than the limit of ${describeBytes(mostBytes)}`);
+      chunks.push(chunk);
+    },
+  });
+  await stream?.pipeTo(collector, { signal });
+  return joinBytes(chunks).toBase64();
+}

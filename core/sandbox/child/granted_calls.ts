@@ -1,0 +1,47 @@
+import type { Ask, FetchAnswer, FileAnswer } from "../protocol.ts";
+import type { HostRequests } from "./host_requests.ts";
+
+const STATUSES_WITHOUT_BODY = [204, 205, 304];
+const errorClasses = Deno.errors as unknown as Record<string, ErrorConstructor | undefined>;
+
+export interface GrantedCalls {
+  fetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response>;
+  readFile(path: string | URL): Promise<Uint8Array>;
+  readTextFile(path: string | URL): Promise<string>;
+}
+
+/** Stand-ins for the calls that the user can grant. The host decides on each one and carries it out. */
+export function grantedCalls(host: HostRequests): GrantedCalls {
+  /** `callSite` lends its frames to a failure, which would otherwise not lead back to the author's line. */
+  async function ask<T>(question: Ask, callSite: Error): Promise<T> {
+    const answer = await host.ask(question);
+    if (!("error" in answer)) return answer as T;
+    const { name, message } = answer.error;
+    const error = new (errorClasses[name] ?? TypeError)(message);
+    error.stack = String(callSite.stack).replace(/^.*/, () => `${error.name}: ${message}`);
+    throw error;
+  }
+
+  async function readFile(path: string | URL): Promise<Uint8Array> {
+    const { body } = await ask<FileAnswer>({ kind: "read", path: String(path) }, new Error());
+    return Uint8Array.fromBase64(body);
+  }
+
+  async function fetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+    const callSite = new Error();
+    const request = new Request(input, init);
+    const { url, method, redirect, signal } = request;
+    signal.throwIfAborted();
+    const body = request.body ? (await request.bytes()).toBase64() : undefined;
+    const headers = [...request.headers];
+    const answer = await ask<FetchAnswer>({ kind: "fetch", url, method, headers, redirect, body }, callSite);
+    signal.throwIfAborted();
+    const bytes = STATUSES_WITHOUT_BODY.includes(answer.status) ? null : Uint8Array.fromBase64(answer.body);
+    return Object.defineProperties(new Response(bytes, answer), {
+      url: { value: answer.url },
+      redirected: { value: answer.redirected },
+    });
+  }
+
+  return { fetch, readFile, readTextFile: async (path) => new TextDecoder().decode(await readFile(path)) };
+}

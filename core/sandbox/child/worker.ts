@@ -1,0 +1,97 @@
+// The entry of the worker: locks the global scope down, evaluates the bundle and serves requests one at a time.
+import { AsyncLocalStorage, AsyncResource } from "node:async_hooks";
+import { runInThisContext } from "node:vm";
+import type { GuestHost, Serve } from "../../wire/guest.ts";
+import { BUNDLE_FILE, type Thrown, TO_GUEST, TO_HOST } from "../protocol.ts";
+import { createConsole } from "./console.ts";
+import { grantedCalls } from "./granted_calls.ts";
+import { HostRequests } from "./host_requests.ts";
+import { denoStandIn, lockDown } from "./lock_down.ts";
+
+/** Enough to reach the author's own frame from deep inside the runtime. */
+const STACK_FRAMES = 50;
+
+const { parse, stringify } = JSON;
+const { inspect } = Deno;
+const post = (globalThis as unknown as Worker).postMessage.bind(globalThis);
+
+function send(kind: string, value?: unknown): void {
+  post(kind + (stringify(value) ?? ""));
+}
+
+function describe(error: unknown): Thrown {
+  if (error instanceof Error) return { message: String(error.message), stack: String(error.stack) };
+  return { message: typeof error === "string" ? error : inspect(error), stack: "" };
+}
+
+function crash(error: unknown): void {
+  send(TO_HOST.crashed, describe(error));
+}
+
+const hostRequests = new HostRequests((ask) => send(TO_HOST.ask, ask));
+let currentLabel: () => string | undefined = () => undefined;
+let onUncaught = crash;
+let handle: ReturnType<Serve>;
+let turn: Promise<void> = Promise.resolve();
+
+const host: GuestHost = {
+  settle: () => hostRequests.settle(),
+  labelLogs: (label) => void (currentLabel = label),
+  onUncaught: (handler) => void (onUncaught = handler),
+};
+
+async function start(code: string): Promise<void> {
+  // Unlike a module, a script compiled this way has no loader behind `import()`.
+  const evaluate = runInThisContext(code, { filename: BUNDLE_FILE });
+  await evaluate({
+    asyncHooks: { AsyncLocalStorage, AsyncResource },
+    start: (serve: Serve, load: Parameters<Serve>[0]) => void (handle = serve(load, host)),
+  });
+  send(TO_HOST.reply);
+}
+
+async function respond(request: string): Promise<void> {
+  let line: string;
+  try {
+    line = TO_HOST.reply + (stringify(await handle(request === "" ? undefined : parse(request))) ?? "");
+  } catch (error) {
+    line = TO_HOST.threw + stringify(describe(error));
+  }
+  if (hostRequests.outstanding) await hostRequests.settle();
+  post(line);
+}
+
+function uncaught(event: Event, error: unknown): void {
+  event.preventDefault();
+  try {
+    onUncaught(error);
+  } catch (handlerError) {
+    crash(handlerError);
+  }
+}
+
+addEventListener("error", (event) => uncaught(event, event.error));
+addEventListener("unhandledrejection", (event) => uncaught(event, event.reason));
+addEventListener("message", (event) => {
+  const line = (event as MessageEvent<string>).data;
+  const body = line.slice(1);
+  switch (line[0]) {
+    case TO_GUEST.start:
+      turn = start(parse(body)).catch(crash);
+      return;
+    case TO_GUEST.request:
+      turn = turn.then(() => respond(body)).catch(crash);
+      return;
+    case TO_GUEST.answer:
+      return hostRequests.answer(parse(body));
+    case TO_GUEST.ping:
+      return send(TO_HOST.pong);
+  }
+});
+
+const { console, stdout, stderr } = createConsole((level, text) =>
+  send(TO_HOST.log, { level, label: currentLabel(), text })
+);
+const { fetch, readFile, readTextFile } = grantedCalls(hostRequests);
+Error.stackTraceLimit = STACK_FRAMES;
+lockDown({ console, fetch, Deno: denoStandIn({ readFile, readTextFile, stdout, stderr }) });

@@ -1,0 +1,100 @@
+import { join, parse } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describeBytes, type Limits, MEGABYTE } from "./limits.ts";
+import { lineSender, LineTooLong, readLines } from "./lines.ts";
+import { EXIT_OUT_OF_MEMORY } from "./protocol.ts";
+
+const RELAY = fileURLToPath(new URL("./child/relay.ts", import.meta.url));
+const MOST_STDERR_CHARACTERS = 4096;
+const ON_WINDOWS = Deno.build.os === "windows";
+
+export interface ChildListener {
+  onLine(line: string): void;
+  /** Called with a clause such as "it used more than 512 MB of heap". */
+  onEnd(reason: string): void;
+}
+
+/** A Deno process with no permissions, and the pipes to it. */
+export class ChildProcess {
+  readonly send: (line: string) => void;
+  #process: Deno.ChildProcess;
+  #limits: Limits;
+  #gone: Promise<void>;
+
+  constructor(limits: Limits, listener: ChildListener) {
+    this.#limits = limits;
+    this.#process = spawn(limits);
+    // A broken pipe means that the child has ended, and its exit status says why.
+    this.send = lineSender(this.#process.stdin, () => {});
+    this.#gone = this.#watch(listener);
+  }
+
+  get pid(): number {
+    return this.#process.pid;
+  }
+
+  /** Resolves when the process has ended and its pipes are closed. */
+  kill(): Promise<void> {
+    try {
+      this.#process.kill("SIGKILL");
+    } catch {
+      // It has ended already.
+    }
+    return this.#gone;
+  }
+
+  async #watch({ onLine, onEnd }: ChildListener): Promise<void> {
+    const { stdout, stderr, status } = this.#process;
+    const { messageBytes } = this.#limits;
+    const reading = readLines(stdout, onLine, messageBytes).catch((error) => {
+      const tooLong = error instanceof LineTooLong;
+      onEnd(tooLong ? `it sent a message of more than ${describeBytes(messageBytes)}` : String(error));
+    });
+    const [exit, complaints] = await Promise.all([status, beginningOf(stderr), reading]);
+    onEnd(this.#explain(exit, complaints));
+  }
+
+  #explain({ code, signal }: Deno.CommandStatus, complaints: string): string {
+    const { memoryBytes, heapBytes } = this.#limits;
+    if (code === EXIT_OUT_OF_MEMORY) return `it used more than ${describeBytes(memoryBytes)} of memory`;
+    if (/out of memory|invalid (size|array length)/i.test(complaints)) {
+      return `it used more than ${describeBytes(heapBytes)} of heap memory`;
+    }
+    const firstComplaint = complaints.match(/^.*\w.*$/m)?.[0];
+    return `its process ended with ${signal ?? `exit code ${code}`}${firstComplaint ? ` (${firstComplaint})` : ""}`;
+  }
+}
+
+function spawn({ heapBytes, memoryBytes }: Limits): Deno.ChildProcess {
+  const deno = Deno.execPath();
+  const v8Flags = `--max-old-space-size=${Math.ceil(heapBytes / MEGABYTE)},--disallow-code-generation-from-strings`;
+  const flags = ["--quiet", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt", "--no-code-cache"];
+  return new Deno.Command(deno, {
+    args: ["run", ...flags, `--v8-flags=${v8Flags}`, RELAY, String(memoryBytes)],
+    cwd: parse(deno).root,
+    clearEnv: true,
+    env: {
+      // Nobody can create a folder inside a file, so caches, localStorage and KV have nowhere to write.
+      DENO_DIR: join(deno, "no-storage"),
+      DENO_NO_PACKAGE_JSON: "1",
+      DENO_NO_UPDATE_CHECK: "1",
+      NO_COLOR: "1",
+      TZ: "UTC",
+      LC_ALL: "en_US.UTF-8",
+      // Windows cannot load its own socket and random number libraries without it.
+      ...ON_WINDOWS ? { SystemRoot: Deno.env.get("SystemRoot") ?? "" } : {},
+    },
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+    // Away from the terminal, so that Ctrl-C reaches only the host, which then decides when the script ends.
+    detached: !ON_WINDOWS,
+  }).spawn();
+}
+
+async function beginningOf(stream: ReadableStream<Uint8Array>): Promise<string> {
+  const decoder = new TextDecoder();
+  let text = "";
+  for await (const chunk of stream) if (text.length < MOST_STDERR_CHARACTERS) text += decoder.decode(chunk);
+  return text;
+}

@@ -1,0 +1,58 @@
+// The host and the child exchange lines: one character that says what the line is, then JSON.
+
+export const TO_GUEST = { start: "S", request: "Q", answer: "A", ping: "P" } as const;
+export const TO_HOST = { reply: "q", threw: "t", ask: "a", log: "l", pong: "p", crashed: "c" } as const;
+
+/** The child reports this by exit code, because its pipe may be full. */
+export const EXIT_OUT_OF_MEMORY = 71;
+
+/** The file name that a bundle has in stack traces. */
+export const BUNDLE_FILE = "incarna:bundle";
+
+export interface LogLine {
+  level: "log" | "warn" | "error";
+  label?: string;
+  text: string;
+}
+
+export interface Thrown {
+  message: string;
+  stack: string;
+}
+
+/** Bodies travel as base64. */
+export type Ask = FileAsk | FetchAsk;
+
+export interface FileAsk {
+  kind: "read";
+  /** A path or a `file:` URL. */
+  path: string;
+}
+
+export interface FetchAsk {
+  kind: "fetch";
+  url: string;
+  method: string;
+  headers: [string, string][];
+  redirect: "follow" | "manual" | "error";
+  body?: string;
+}
+
+export interface FileAnswer {
+  body: string;
+}
+
+export interface FetchAnswer {
+  url: string;
+  redirected: boolean;
+  status: number;
+  statusText: string;
+  headers: [string, string][];
+  body: string;
+}
+
+export interface FailedAnswer {
+  error: { name: string; message: string };
+}
+
+export type Answer = FileAnswer | FetchAnswer | FailedAnswer;

@@ -1,0 +1,167 @@
+import type { Bundle } from "./bundle.ts";
+import { ChildProcess } from "./child_process.ts";
+import { GrantDesk } from "./grant_desk.ts";
+import { type Grants, NO_GRANTS } from "./grants.ts";
+import { MalformedMessage, parseAsk, parseLog, parseReply, parseThrown } from "./guest_messages.ts";
+import { harmlessText } from "./harmless_text.ts";
+import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
+import { LogBudget } from "./log_budget.ts";
+import { type LogLine, type Thrown, TO_GUEST, TO_HOST } from "./protocol.ts";
+import { TimeBudget } from "./time_budget.ts";
+import { workerSource } from "./worker_source.ts";
+
+const STARTUP_SECONDS = 30;
+const MOST_ERROR_CHARACTERS = 2000;
+
+/** A script was stopped, or its runtime threw. The message names the script and is fit to show to the user. */
+export class SandboxFailure extends Error {
+  override name = "SandboxFailure";
+}
+
+export interface SandboxOptions {
+  onLog(line: LogLine): void;
+  grants?: Grants;
+  limits?: Partial<Limits>;
+}
+
+/** One untrusted script, running in a worker inside a process of its own. */
+export class Sandbox {
+  #bundle: Bundle;
+  #onLog: (line: LogLine) => void;
+  #limits: Limits;
+  #child: ChildProcess;
+  #time: TimeBudget;
+  #logs: LogBudget;
+  #desk: GrantDesk;
+  #pending: PromiseWithResolvers<unknown>[] = [];
+  #failure: SandboxFailure | undefined;
+
+  /** Resolves once the runtime's `serve` has returned. The author's script is not evaluated until it calls `load`. */
+  static async start(bundle: Bundle, options: SandboxOptions): Promise<Sandbox> {
+    const source = await workerSource();
+    const sandbox = new Sandbox(bundle, options);
+    try {
+      sandbox.#child.send(JSON.stringify(source));
+      await sandbox.#exchange(TO_GUEST.start, bundle.code);
+      sandbox.#time.seconds = sandbox.#limits.requestSeconds;
+      return sandbox;
+    } catch (error) {
+      await sandbox.close();
+      throw error;
+    }
+  }
+
+  private constructor(bundle: Bundle, { onLog, grants = NO_GRANTS, limits }: SandboxOptions) {
+    this.#bundle = bundle;
+    this.#onLog = onLog;
+    this.#limits = { ...DEFAULT_LIMITS, ...limits };
+    this.#logs = new LogBudget(this.#limits);
+    this.#desk = new GrantDesk(grants, bundle.folder, this.#limits, (answer) => {
+      this.#child.send(TO_GUEST.answer + JSON.stringify(answer));
+    });
+    this.#child = new ChildProcess(this.#limits, {
+      onLine: (line) => this.#receive(line),
+      onEnd: (reason) => this.#stop(reason),
+    });
+    this.#time = new TimeBudget(STARTUP_SECONDS, {
+      isWorking: () => this.#pending.length > 0 && !this.#desk.isBusy,
+      ping: () => this.#child.send(TO_GUEST.ping),
+      onSpent: (seconds) => this.#stop(`it ran for ${seconds} s without yielding to the simulation`),
+    });
+  }
+
+  /** The id of the script's process. */
+  get pid(): number {
+    return this.#child.pid;
+  }
+
+  /**
+   * JSON in, untrusted JSON out. Several requests may be in flight; they are handled one after another, in order.
+   * If the runtime's handler throws, only that request fails. If the script is stopped, all do from then on.
+   */
+  request(message: unknown): Promise<unknown> {
+    return this.#exchange(TO_GUEST.request, message);
+  }
+
+  /** Ends the script, rejects pending requests and resolves when the process is gone. */
+  async close(): Promise<void> {
+    this.#stop("its sandbox was closed");
+    await Promise.all([this.#child.kill(), this.#desk.close()]);
+  }
+
+  async #exchange(kind: string, message: unknown): Promise<unknown> {
+    if (this.#failure) throw this.#failure;
+    this.#child.send(kind + (JSON.stringify(message) ?? ""));
+    const reply = Promise.withResolvers<unknown>();
+    this.#pending.push(reply);
+    return await reply.promise;
+  }
+
+  #receive(line: string): void {
+    if (this.#failure) return;
+    try {
+      this.#dispatch(line[0], line.slice(1));
+    } catch (error) {
+      if (!(error instanceof MalformedMessage)) throw error;
+      this.#stop("it sent a malformed message");
+    }
+  }
+
+  #dispatch(kind: string, json: string): void {
+    switch (kind) {
+      case TO_HOST.reply: {
+        const reply = parseReply(json);
+        return this.#finishRequest().resolve(reply);
+      }
+      case TO_HOST.threw: {
+        const failure = this.#located(parseThrown(json));
+        return this.#finishRequest().reject(failure);
+      }
+      case TO_HOST.log:
+        return this.#log(parseLog(json));
+      case TO_HOST.ask:
+        if (this.#desk.accept(parseAsk(json))) return;
+        return this.#stop(`it made more than ${this.#limits.grantedRequests} fetches and file reads in one step`);
+      case TO_HOST.pong:
+        return this.#time.notePong();
+      case TO_HOST.crashed:
+        return this.#fail(this.#located(parseThrown(json)));
+      default:
+        throw new MalformedMessage();
+    }
+  }
+
+  #finishRequest(): PromiseWithResolvers<unknown> {
+    const request = this.#pending.shift();
+    if (!request) throw new MalformedMessage();
+    this.#time.noteReply();
+    this.#logs.restore();
+    this.#desk.restore();
+    return request;
+  }
+
+  #log(line: LogLine): void {
+    const exceeded = this.#logs.spend((line.label ?? "") + line.text);
+    if (exceeded) return this.#stop(`it flooded the log with more than ${exceeded}`);
+    if (line.label !== undefined) line.label = harmlessText(line.label).replaceAll("\n", " ");
+    this.#onLog({ ...line, text: harmlessText(line.text) });
+  }
+
+  #located({ message, stack }: Thrown): SandboxFailure {
+    const place = this.#bundle.locate(stack) ?? this.#bundle.name;
+    return new SandboxFailure(harmlessText(`${place}: ${message.slice(0, MOST_ERROR_CHARACTERS)}`));
+  }
+
+  #stop(reason: string): void {
+    this.#fail(new SandboxFailure(harmlessText(`${this.#bundle.name} was stopped: ${reason}`)));
+  }
+
+  #fail(failure: SandboxFailure): void {
+    if (this.#failure) return;
+    this.#failure = failure;
+    this.#time.stop();
+    this.#desk.close();
+    this.#child.kill();
+    for (const request of this.#pending.splice(0)) request.reject(failure);
+  }
+}
