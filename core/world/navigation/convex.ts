@@ -1,0 +1,144 @@
+import type { Bounds } from "./bounds.ts";
+
+/** A convex polygon on the ground as x, z, x, z and so on, with its inside to the left of each edge. */
+export type Convex = readonly number[];
+
+/** The points where `nx * x + nz * z <= limit`. The normal is a unit vector. */
+export interface HalfPlane {
+  nx: number;
+  nz: number;
+  limit: number;
+}
+
+export interface Point {
+  x: number;
+  z: number;
+}
+
+/** A corner this close to a cut lies on it, so that no cut leaves a piece too thin to have a direction. */
+const ON_CUT = 1e-7;
+
+/** `Math.hypot` is several times slower, and its rounding is not the same in every engine. */
+export function norm(x: number, z: number): number {
+  return Math.sqrt(x * x + z * z);
+}
+
+/** Positive if (x, z) is to the left of the line from a to b, negative if to the right. */
+export function side(ax: number, az: number, bx: number, bz: number, x: number, z: number): number {
+  return (bx - ax) * (z - az) - (bz - az) * (x - ax);
+}
+
+/** How far along the segment from a to b, from 0 to 1, its nearest point to (x, z) lies. */
+export function shareAlong(ax: number, az: number, bx: number, bz: number, x: number, z: number): number {
+  const dx = bx - ax, dz = bz - az;
+  const share = ((x - ax) * dx + (z - az) * dz) / (dx * dx + dz * dz);
+  return share > 0 ? Math.min(1, share) : 0;
+}
+
+export function distanceToSegment(ax: number, az: number, bx: number, bz: number, x: number, z: number): number {
+  const share = shareAlong(ax, az, bx, bz, x, z);
+  return norm(ax + (bx - ax) * share - x, az + (bz - az) * share - z);
+}
+
+export function rectangle({ minX, minZ, maxX, maxZ }: Bounds): Convex {
+  return [minX, minZ, maxX, minZ, maxX, maxZ, minX, maxZ];
+}
+
+export function sidesOf({ minX, minZ, maxX, maxZ }: Bounds): HalfPlane[] {
+  return [
+    { nx: -1, nz: 0, limit: -minX },
+    { nx: 1, nz: 0, limit: maxX },
+    { nx: 0, nz: -1, limit: -minZ },
+    { nx: 0, nz: 1, limit: maxZ },
+  ];
+}
+
+export function middleOf(polygon: Convex): Point {
+  let x = 0, z = 0;
+  for (let i = 0; i < polygon.length; i += 2) {
+    x += polygon[i];
+    z += polygon[i + 1];
+  }
+  return { x: 2 * x / polygon.length, z: 2 * z / polygon.length };
+}
+
+export function contains(polygon: Convex, x: number, z: number): boolean {
+  for (let i = 0, j = polygon.length - 2; i < polygon.length; j = i, i += 2) {
+    if (side(polygon[j], polygon[j + 1], polygon[i], polygon[i + 1], x, z) < 0) return false;
+  }
+  return true;
+}
+
+/** Writes the polygon's nearest point to (x, z) into `nearest`, and returns how far away it is. */
+export function nearestIn(polygon: Convex, x: number, z: number, nearest: Point): number {
+  let least = Infinity;
+  nearest.x = x;
+  nearest.z = z;
+  for (let i = 0, j = polygon.length - 2; i < polygon.length; j = i, i += 2) {
+    const ax = polygon[j], az = polygon[j + 1], bx = polygon[i], bz = polygon[i + 1];
+    if (side(ax, az, bx, bz, x, z) >= 0) continue;
+    const share = shareAlong(ax, az, bx, bz, x, z);
+    const px = ax + (bx - ax) * share, pz = az + (bz - az) * share;
+    const distance = norm(px - x, pz - z);
+    if (distance < least) {
+      least = distance;
+      nearest.x = px;
+      nearest.z = pz;
+    }
+  }
+  return least === Infinity ? 0 : least;
+}
+
+/** The part of a polygon inside a half-plane, or with `sign` -1 the part outside it. */
+function clip(polygon: Convex, { nx, nz, limit }: HalfPlane, sign: 1 | -1): Convex | null {
+  let kept = false, lost = false;
+  for (let i = 0; i < polygon.length; i += 2) {
+    const beyond = sign * (nx * polygon[i] + nz * polygon[i + 1] - limit);
+    if (beyond > ON_CUT) lost = true;
+    else if (beyond < -ON_CUT) kept = true;
+  }
+  if (!kept) return null;
+  if (!lost) return polygon;
+  const part: number[] = [];
+  for (let i = 0, j = polygon.length - 2; i < polygon.length; j = i, i += 2) {
+    const ax = polygon[j], az = polygon[j + 1], bx = polygon[i], bz = polygon[i + 1];
+    const a = sign * (nx * ax + nz * az - limit), b = sign * (nx * bx + nz * bz - limit);
+    if ((a > ON_CUT && b < -ON_CUT) || (a < -ON_CUT && b > ON_CUT)) {
+      part.push(ax + (bx - ax) * a / (a - b), az + (bz - az) * a / (a - b));
+    }
+    if (b <= ON_CUT) part.push(bx, bz);
+  }
+  return part;
+}
+
+/** The part of a polygon inside every half-plane, or null if it has no area. */
+export function intersect(polygon: Convex, planes: readonly HalfPlane[]): Convex | null {
+  let part: Convex | null = polygon;
+  for (let i = 0; part && i < planes.length; i++) part = clip(part, planes[i], 1);
+  return part;
+}
+
+/** Divides a polygon by a convex shape, or returns null if they do not overlap. */
+export function divide(polygon: Convex, shape: readonly HalfPlane[]): { inside: Convex; outside: Convex[] } | null {
+  const shared = intersect(polygon, shape);
+  if (!shared) return null;
+  const outside: Convex[] = [];
+  let inside = polygon;
+  for (const plane of shape) {
+    // A side of the shape that does not bound the overlap would only make needless pieces.
+    if (!hasEdgeOn(shared, plane)) continue;
+    const piece = clip(inside, plane, -1);
+    if (!piece) continue;
+    outside.push(piece);
+    inside = clip(inside, plane, 1) ?? shared;
+  }
+  return { inside, outside };
+}
+
+function hasEdgeOn(polygon: Convex, { nx, nz, limit }: HalfPlane): boolean {
+  let corners = 0;
+  for (let i = 0; i < polygon.length; i += 2) {
+    if (Math.abs(nx * polygon[i] + nz * polygon[i + 1] - limit) <= 2 * ON_CUT) corners++;
+  }
+  return corners >= 2;
+}

@@ -1,0 +1,81 @@
+import type { Vec3 } from "../../ontology/space.ts";
+import { isNear } from "./bounds.ts";
+import type { Barred, Cell, Portal } from "./cell.ts";
+import { contains, distanceToSegment, nearestIn, norm, type Point, side } from "./convex.ts";
+import { SAME_FLOOR, TOUCHING } from "./dimensions.ts";
+import { heightOn } from "./floor.ts";
+import type { NavMesh, Spot } from "./nav_mesh.ts";
+
+/** A straight walk that crosses more cells than this counts as blocked. */
+const MAX_CELLS_CROSSED = 20_000;
+
+/** Routes run exactly along edges and through corners, so a line that misses by this little still passes. */
+const GRAZE = 10 * TOUCHING;
+
+const nearest: Point = { x: 0, z: 0 };
+const pending: Cell[] = [];
+let floods = 0;
+
+/** The portals passed on a straight walk over the floor, in order, or null if something is in the way. */
+export function walkStraight(mesh: NavMesh, from: Spot, to: Vec3, barred: Barred): Portal[] | null {
+  const [x, y, z] = to;
+  const flood = from.cell.flood = ++floods;
+  const passed: Portal[] = [];
+  let cell = from.cell;
+  for (let step = 0; step < MAX_CELLS_CROSSED; step++) {
+    if (
+      isNear(cell.bounds, x, z, GRAZE) && nearestIn(cell.corners, x, z, nearest) <= GRAZE &&
+      Math.abs(heightOn(cell.surface, x, z) - y) <= SAME_FLOOR
+    ) return passed;
+    const next = mesh.portalsOf(cell).find((portal) =>
+      portal.to.flood !== flood && meets(portal, from.x, from.z, x, z) && !barred(portal.to)
+    );
+    if (next) {
+      next.to.flood = flood;
+      passed.push(next);
+    } else if (!passed.pop()) return null;
+    cell = passed.at(-1)?.to ?? from.cell;
+  }
+  return null;
+}
+
+function meets({ leftX, leftZ, rightX, rightZ }: Portal, ax: number, az: number, bx: number, bz: number): boolean {
+  const left = side(ax, az, bx, bz, leftX, leftZ), right = side(ax, az, bx, bz, rightX, rightZ);
+  const slack = GRAZE * norm(bx - ax, bz - az);
+  if (Math.min(left, right) > slack || Math.max(left, right) < -slack) return false;
+  const crosses = left * right < 0 && Math.abs(left - right) > slack &&
+    side(leftX, leftZ, rightX, rightZ, ax, az) * side(leftX, leftZ, rightX, rightZ, bx, bz) < 0;
+  return crosses ||
+    distanceToSegment(ax, az, bx, bz, leftX, leftZ) <= GRAZE ||
+    distanceToSegment(ax, az, bx, bz, rightX, rightZ) <= GRAZE ||
+    distanceToSegment(leftX, leftZ, rightX, rightZ, ax, az) <= GRAZE ||
+    distanceToSegment(leftX, leftZ, rightX, rightZ, bx, bz) <= GRAZE;
+}
+
+/** Moves a spot as near to (x, z) as it can get, sliding along whatever is in the way. For short moves only. */
+export function slide(mesh: NavMesh, spot: Spot, x: number, z: number, barred: Barred): void {
+  if (contains(spot.cell.corners, x, z)) {
+    spot.x = x;
+    spot.z = z;
+    return;
+  }
+  const flood = spot.cell.flood = ++floods;
+  const stride = norm(x - spot.x, z - spot.z);
+  let least = stride;
+  pending.length = 0;
+  for (let cell: Cell | undefined = spot.cell; cell; cell = pending.pop()) {
+    const distance = nearestIn(cell.corners, x, z, nearest);
+    if (distance < least) {
+      least = distance;
+      spot.cell = cell;
+      spot.x = nearest.x;
+      spot.z = nearest.z;
+      if (distance === 0) return;
+    }
+    for (const { to, leftX, leftZ, rightX, rightZ } of mesh.portalsOf(cell)) {
+      if (to.flood === flood || distanceToSegment(leftX, leftZ, rightX, rightZ, x, z) > stride + GRAZE) continue;
+      to.flood = flood;
+      if (!barred(to)) pending.push(to);
+    }
+  }
+}

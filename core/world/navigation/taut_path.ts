@@ -1,0 +1,83 @@
+import type { Vec3 } from "../../ontology/space.ts";
+import type { Barred, Portal } from "./cell.ts";
+import { norm, side } from "./convex.ts";
+import type { Corridor } from "./corridor_search.ts";
+import { TOUCHING } from "./dimensions.ts";
+import { heightOn } from "./floor.ts";
+import type { NavMesh, Spot } from "./nav_mesh.ts";
+import { placeOf } from "./nearest_spot.ts";
+import { walkStraight } from "./surface_walk.ts";
+
+/** A leg gets another point wherever the floor is farther than this above or below it, in metres. */
+const MAX_HEIGHT_ERROR = 0.25;
+
+/** The corners of the shortest way through a corridor, with a point at the foot and the head of each slope. */
+export function tautPath(mesh: NavMesh, start: Spot, corridor: Corridor, barred: Barred): Vec3[] {
+  const corners = pullString(start, corridor);
+  const points = [placeOf(start)];
+  for (let from = 0; from < corners.length - 1;) {
+    let to = from + 1;
+    let passed = walkStraight(mesh, corners[from], placeOf(corners[to]), barred) ?? [];
+    // A corridor may bend at a corner of a cell where nothing stands.
+    while (to + 1 < corners.length) {
+      const shortcut = walkStraight(mesh, corners[from], placeOf(corners[to + 1]), barred);
+      if (!shortcut) break;
+      passed = shortcut;
+      to++;
+    }
+    const a = placeOf(corners[from]), b = placeOf(corners[to]);
+    points.push(...slopeChanges(a, b, passed.flatMap((portal) => crossing(portal, a, b))), b);
+    from = to;
+  }
+  return points;
+}
+
+/** The funnel algorithm. */
+function pullString(start: Spot, { portals, end }: Corridor): Spot[] {
+  const gates = [...portals, { to: end.cell, leftX: end.x, leftZ: end.z, rightX: end.x, rightZ: end.z }];
+  const corners = [start];
+  let apex = start, left = start, right = start;
+  let leftGate = -1, rightGate = -1;
+  const turn = (to: Spot, x: number, z: number): number =>
+    isSame(apex, to) || norm(x - apex.x, z - apex.z) < TOUCHING ? 0 : side(apex.x, apex.z, to.x, to.z, x, z);
+  for (let gate = 0; gate < gates.length; gate++) {
+    const { to: cell, leftX, leftZ, rightX, rightZ } = gates[gate];
+    const roundsLeft = turn(left, rightX, rightZ) > 1e-9 && turn(left, leftX, leftZ) > 1e-9;
+    const roundsRight = turn(right, leftX, leftZ) < -1e-9 && turn(right, rightX, rightZ) < -1e-9;
+    if (roundsLeft || roundsRight) {
+      apex = left = right = roundsLeft ? left : right;
+      gate = leftGate = rightGate = roundsLeft ? leftGate : rightGate;
+      corners.push(apex);
+      continue;
+    }
+    if (turn(right, rightX, rightZ) >= -1e-9) [right, rightGate] = [{ cell, x: rightX, z: rightZ }, gate];
+    if (turn(left, leftX, leftZ) <= 1e-9) [left, leftGate] = [{ cell, x: leftX, z: leftZ }, gate];
+  }
+  return [...corners, end];
+}
+
+function isSame(a: Spot, b: Spot): boolean {
+  return norm(a.x - b.x, a.z - b.z) < TOUCHING;
+}
+
+/** The place on the floor where the line from a to b crosses a portal, unless it runs along it. */
+function crossing({ to, leftX, leftZ, rightX, rightZ }: Portal, a: Vec3, b: Vec3): Vec3[] {
+  const before = side(leftX, leftZ, rightX, rightZ, a[0], a[2]), after = side(leftX, leftZ, rightX, rightZ, b[0], b[2]);
+  if (before * after >= 0 || Math.abs(before - after) < TOUCHING) return [];
+  const share = before / (before - after);
+  const x = a[0] + (b[0] - a[0]) * share, z = a[2] + (b[2] - a[2]) * share;
+  return [[x, heightOn(to.surface, x, z), z]];
+}
+
+/** The fewest of the places between a and b that keep the line close to the floor. */
+function slopeChanges(a: Vec3, b: Vec3, between: readonly Vec3[]): Vec3[] {
+  const length = norm(b[0] - a[0], b[2] - a[2]);
+  let worst = -1, worstError = MAX_HEIGHT_ERROR;
+  between.forEach(([x, y, z], index) => {
+    const error = Math.abs(a[1] + (b[1] - a[1]) * norm(x - a[0], z - a[2]) / length - y);
+    if (error > worstError) [worst, worstError] = [index, error];
+  });
+  if (worst < 0) return [];
+  const bend = between[worst];
+  return [...slopeChanges(a, bend, between.slice(0, worst)), bend, ...slopeChanges(bend, b, between.slice(worst + 1))];
+}
