@@ -42,14 +42,20 @@ let searches = 0;
  * A* over portals. Costs are those of the taut string through each corridor, not of the hops between
  * portal midpoints, so the shape of the cells hardly affects which way is chosen.
  */
-export function findCorridor(mesh: NavMesh, start: Spot, goal: Goal, barred: Barred): Corridor | null {
+export function findCorridor(
+  mesh: NavMesh,
+  start: Spot,
+  goal: Goal,
+  barred: Barred,
+  maxLength = Infinity,
+): Corridor | null {
   const search = ++searches;
   const open = new MinHeap<Approach>();
   const { x, z } = start;
   const funnel = { cornerX: x, cornerZ: z, leftX: x, leftZ: z, rightX: x, rightZ: z };
   open.push({ previous: null, portal: null, walked: 0, ...funnel, estimate: 0 });
   let best: { approach: Approach; end: Spot } | null = null;
-  let bestCost = Infinity;
+  let bestCost = maxLength;
   for (let step = 0; step < MAX_SEARCH_STEPS;) {
     const approach = open.pop();
     if (!approach || approach.estimate >= bestCost - 1e-9) break;

@@ -1,0 +1,118 @@
+import type { Vec3 } from "../../ontology/space.ts";
+import { norm, side } from "../navigation/convex.ts";
+import { SAME_FLOOR } from "../navigation/dimensions.ts";
+import type { Spot } from "../navigation/nav_mesh.ts";
+import type { Ground } from "./ground.ts";
+
+/** How long a walker waits before it looks again for a point that was hidden, in seconds. */
+const LOOK_INTERVAL = 0.25;
+
+/** How much longer than the straight line the way back to a hidden point may be, in metres. */
+const MAX_DETOUR = 8;
+
+/** How far inside the next leg a walker may be and still turn on to it, in metres. */
+const CORNER_CUT = 0.03;
+
+/** A corner that is taken by other people counts as reached from this far, in metres. */
+const CROWDED_CORNER = 0.8;
+
+/** The points that a walker is to pass, and how far it has got. */
+export class Itinerary {
+  readonly goal: Vec3;
+  readonly within: number;
+  /** The least that has remained to walk so far, in metres. */
+  record = Infinity;
+  readonly #ground: Ground;
+  #points: Vec3[] = [];
+  /** How far it is from each point to the goal. */
+  #onwards: number[] = [];
+  #next = 0;
+  #legStart: Vec3;
+  #skipsAt = -Infinity;
+  #recoversAt = -Infinity;
+
+  constructor(ground: Ground, from: Vec3, points: readonly Vec3[], within: number) {
+    this.#ground = ground;
+    this.#legStart = from;
+    this.#setPoints(points.map((point) => ground.onFloor(point)));
+    this.goal = this.#points[points.length - 1];
+    const asked = points[points.length - 1];
+    this.within = Math.max(0, within - norm(asked[0] - this.goal[0], asked[2] - this.goal[2]));
+  }
+
+  get target(): Vec3 {
+    return this.#points[this.#next];
+  }
+
+  get isOnLastLeg(): boolean {
+    return this.#next === this.#points.length - 1;
+  }
+
+  /** How far there is still to walk, in metres. */
+  remainingFrom({ x, z }: Spot): number {
+    return norm(this.target[0] - x, this.target[2] - z) + this.#onwards[this.#next];
+  }
+
+  /** Moves on from each corner that the walker has reached or got round. */
+  passCorners(spot: Spot, y: number, reach: number, isHeld: boolean, now: number): void {
+    while (!this.isOnLastLeg) {
+      const corner = this.target;
+      const distance = norm(corner[0] - spot.x, corner[2] - spot.z);
+      if (Math.abs(corner[1] - y) > SAME_FLOOR + distance) return;
+      if (distance > reach) {
+        if (now < this.#skipsAt || !(this.#isRound(spot) || (isHeld && distance < CROWDED_CORNER))) return;
+        if (!this.#ground.isInView(spot, this.#points[this.#next + 1])) {
+          this.#skipsAt = now + LOOK_INTERVAL;
+          return;
+        }
+      }
+      this.#legStart = corner;
+      this.#next++;
+    }
+  }
+
+  /**
+   * Whether heading for the point after the corner keeps the corner on the inside of the turn. A clear view
+   * is not enough: the route may bend round a hazard that only the walker's mind knows about.
+   */
+  #isRound({ x, z }: Spot): boolean {
+    const [fromX, , fromZ] = this.#legStart, [cornerX, , cornerZ] = this.target;
+    const [nextX, , nextZ] = this.#points[this.#next + 1];
+    const doublesBack = (cornerX - fromX) * (nextX - cornerX) + (cornerZ - fromZ) * (nextZ - cornerZ) < -1e-6;
+    if (doublesBack) return false;
+    const inwards = side(fromX, fromZ, cornerX, cornerZ, nextX, nextZ) < 0 ? -1 : 1;
+    const leg = norm(nextX - cornerX, nextZ - cornerZ);
+    return inwards * side(cornerX, cornerZ, nextX, nextZ, x, z) <= CORNER_CUT * leg;
+  }
+
+  /** For a walker that has met a wall: finds a way back to its next point, or returns false if none is near. */
+  recover(spot: Spot, now: number): boolean {
+    if (now < this.#recoversAt) return true;
+    this.#recoversAt = now + LOOK_INTERVAL;
+    if (this.#ground.isInView(spot, this.target)) return true;
+    // A corner that it was swept past is not worth going back for.
+    const rejoinAt = !this.isOnLastLeg && this.#isRound(spot) ? this.#next + 1 : this.#next;
+    const point = this.#points[rejoinAt];
+    const detour = this.#ground.detour(spot, point, norm(point[0] - spot.x, point[2] - spot.z) + MAX_DETOUR);
+    if (!detour) return false;
+    this.#legStart = [spot.x, this.target[1], spot.z];
+    this.#setPoints([...detour, ...this.#points.slice(rejoinAt + 1)]);
+    return true;
+  }
+
+  #setPoints(points: Vec3[]): void {
+    this.#points = points;
+    this.#next = 0;
+    this.#onwards = points.map(() => 0);
+    for (let i = points.length - 2; i >= 0; i--) {
+      this.#onwards[i] = this.#onwards[i + 1] + norm(points[i + 1][0] - points[i][0], points[i + 1][2] - points[i][2]);
+    }
+  }
+
+  /** Whether the way to the next point is free, either from where the walker is or as it was planned. */
+  isIntact(spot: Spot): boolean {
+    if (this.#ground.isInView(spot, this.target)) return true;
+    const start = this.#ground.spotFor(this.#legStart);
+    return start !== null && this.#ground.isInView(start, this.target);
+  }
+}

@@ -1,0 +1,157 @@
+import { entryInto } from "../navigation/block.ts";
+import { norm } from "../navigation/convex.ts";
+import type { Bodies } from "./bodies.ts";
+import type { Ground, WallContact } from "./ground.ts";
+import type { Neighbours } from "./neighbours.ts";
+import type { Walker } from "./walker.ts";
+
+/** The time that people leave between themselves and the person ahead, in seconds. */
+const TIME_GAP = 0.7;
+
+/** How hard a person in contact turns another away, against a wish of 1, and the metres over which that fades. */
+const REPULSION = 3, REPULSION_RANGE = 0.1;
+const WALL_REPULSION = 0.8, WALL_RANGE = 0.05;
+
+/** How hard a walker veers from someone who is not going its way, and from how many metres off. */
+const SIDESTEP = 0.8, SIDESTEP_RANGE = 1.4;
+
+/** Someone dead ahead, to within this many metres, is passed on the right. */
+const KEEP_RIGHT = 0.1;
+
+/** People who wish to go ways with a cosine above this are in one stream, and queue. */
+const SAME_WAY = 0;
+
+/** About how long it takes to change direction, in seconds. */
+const TURN_TIME = 0.1;
+
+/** After this many seconds held up, a walker starts to turn its shoulders and squeeze by. */
+const PATIENCE = 0.5;
+/** The share of the distance between two bodies that squeezing gives up each second, and at most. */
+const SQUEEZE_RATE = 0.15, MAX_SQUEEZE = 0.4;
+const GIVE = 1, BEHIND = 1;
+
+/** A wall this near, in metres from the skin, is walked along rather than into. */
+const WALL_TOUCH = 0.01;
+
+/**
+ * The collision-free speed model of Tordeux, Chraibi and Seyfried: people nearby turn a walker, and the
+ * nearest one ahead sets its speed. The plain model locks in counterflow, so walkers here also sidestep,
+ * give way, and in the end squeeze past one another.
+ */
+export class SpeedModel {
+  /** The body that slowed the last walker most, or -1. */
+  leader = -1;
+  readonly #bodies: Bodies;
+  readonly #neighbours: Neighbours;
+  readonly #ground: Ground;
+
+  constructor(bodies: Bodies, neighbours: Neighbours, ground: Ground) {
+    this.#bodies = bodies;
+    this.#neighbours = neighbours;
+    this.#ground = ground;
+  }
+
+  /** Finds the walls and people that a walker must heed. */
+  lookAround(walker: Walker): void {
+    const { body, spot, pace } = walker;
+    const { wishX, wishZ } = this.#bodies;
+    // People behind matter only when they are close, so the circle searched lies mostly ahead.
+    const ahead = Math.max(SIDESTEP_RANGE, pace * TIME_GAP), behind = 3 * REPULSION_RANGE;
+    const shift = (ahead - behind) / 2;
+    this.#neighbours.gather(body, wishX[body] * shift, wishZ[body] * shift, behind + shift);
+    this.#ground.feelWalls(spot!);
+    this.#ignoreThoseBehind(this.#ground.nearest, walker);
+  }
+
+  #ignoreThoseBehind({ block, distance, awayX, awayZ }: WallContact, { spot }: Walker): void {
+    if (!block) return;
+    const near = this.#neighbours, { x, z } = this.#bodies;
+    for (let i = near.count - 1; i >= 0; i--) {
+      if (-(near.towardsX[i] * awayX + near.towardsZ[i] * awayZ) * near.distance[i] < distance) continue;
+      if (entryInto(block, spot!, { x: x[near.body[i]], z: z[near.body[i]] }) !== null) near.drop(i);
+    }
+  }
+
+  /** Turns a walker's heading towards its wish, and away from people and walls. */
+  turn(walker: Walker, seconds: number): void {
+    const { radius, wishX, wishZ, remaining, heldFor } = this.#bodies, near = this.#neighbours;
+    const self = walker.body, ownX = wishX[self], ownZ = wishZ[self];
+    const squeeze = squeezeAfter(heldFor[self]);
+    let x = ownX, z = ownZ, veer = 0;
+    for (let i = 0; i < near.count; i++) {
+      const other = near.body[i], distance = near.distance[i], toX = near.towardsX[i], toZ = near.towardsZ[i];
+      const inStream = ownX * wishX[other] + ownZ * wishZ[other] > SAME_WAY;
+      const width = radius[self] + radius[other];
+      const gap = distance - width * (inStream ? 1 : 1 - squeeze);
+      const ahead = toX * ownX + toZ * ownZ;
+      let push = REPULSION * fade(gap / REPULSION_RANGE);
+      if (ahead < 0) push *= BEHIND;
+      else if (!inStream && remaining[other] > remaining[self]) push *= GIVE;
+      x -= toX * push;
+      z -= toZ * push;
+      if (inStream || ahead <= 0 || gap > SIDESTEP_RANGE || ahead * distance > remaining[self]) continue;
+      const toLeft = (toZ * ownX - toX * ownZ) * distance;
+      const urgency = Math.max(0, 1 - Math.abs(toLeft) / (width + 2 * KEEP_RIGHT)) * (1 - gap / SIDESTEP_RANGE);
+      // With y up, a left turn on the ground plane's own terms is a turn to the right as seen from above.
+      veer += toLeft > KEEP_RIGHT ? -urgency : urgency;
+    }
+    veer = SIDESTEP * Math.max(-1, Math.min(1, veer));
+    // Walls only ever push sideways, or the two sides of a narrow gap would turn people back.
+    if (walker.itinerary) {
+      veer += this.#wallVeer(this.#ground.nearest, self) + this.#wallVeer(this.#ground.opposite, self);
+    }
+    x -= ownZ * veer;
+    z += ownX * veer;
+    const share = Math.min(1, seconds / TURN_TIME), length = norm(x, z) || 1;
+    x = walker.headingX + (x / length - walker.headingX) * share;
+    z = walker.headingZ + (z / length - walker.headingZ) * share;
+    walker.headingX = x;
+    walker.headingZ = z;
+  }
+
+  #wallVeer({ distance, awayX, awayZ }: WallContact, self: number): number {
+    const { radius, wishX, wishZ, remaining } = this.#bodies;
+    const push = WALL_REPULSION * fade((distance - radius[self]) / WALL_RANGE) * Math.min(1, remaining[self]);
+    return push * (awayZ * wishX[self] - awayX * wishZ[self]);
+  }
+
+  /** Sets a walker's velocity: along its heading, as fast as the nearest person in the way allows. */
+  pace(walker: Walker, limit: number): void {
+    const { radius, wishX, wishZ, heldFor } = this.#bodies, near = this.#neighbours;
+    const self = walker.body, wall = this.#ground.nearest;
+    let x = walker.headingX, z = walker.headingZ;
+    const length = norm(x, z) || 1;
+    const intoWall = Math.min(0, x * wall.awayX + z * wall.awayZ);
+    if (wall.distance - radius[self] < WALL_TOUCH) {
+      x -= wall.awayX * intoWall;
+      z -= wall.awayZ * intoWall;
+    }
+    const free = norm(x, z) || 1;
+    x /= free;
+    z /= free;
+    const squeeze = squeezeAfter(heldFor[self]);
+    let speed = limit * free / length;
+    this.leader = -1;
+    for (let i = 0; i < near.count; i++) {
+      const other = near.body[i], distance = near.distance[i], toX = near.towardsX[i], toZ = near.towardsZ[i];
+      if (toX * x + toZ * z <= 0) continue;
+      const inStream = wishX[self] * wishX[other] + wishZ[self] * wishZ[other] > SAME_WAY;
+      const width = (radius[self] + radius[other]) * (inStream ? 1 : 1 - squeeze);
+      if (Math.abs(toZ * x - toX * z) * distance >= width) continue;
+      const allowed = Math.max(0, (distance - width) / TIME_GAP);
+      if (allowed < speed) [speed, this.leader] = [allowed, other];
+    }
+    walker.velocityX = x * speed;
+    walker.velocityZ = z * speed;
+  }
+}
+
+function squeezeAfter(heldFor: number): number {
+  return Math.max(0, Math.min(MAX_SQUEEZE, (heldFor - PATIENCE) * SQUEEZE_RATE));
+}
+
+/** Close to `Math.exp(-t)`, but cheaper, bounded, and rounded the same in every engine. */
+function fade(t: number): number {
+  const base = Math.max(0, 1 - Math.max(-2, t) / 8), square = base * base, fourth = square * square;
+  return fourth * fourth;
+}

@@ -1,0 +1,57 @@
+import type { Spot } from "../navigation/nav_mesh.ts";
+import type { Progress } from "../services.ts";
+import type { Itinerary } from "./itinerary.ts";
+
+/** One person's orders and private state. What others can see of them is in `Bodies`. */
+export interface Walker {
+  readonly id: string;
+  /** Its index in `Bodies`. */
+  body: number;
+  /** Null when there is no floor anywhere near. */
+  spot: Spot | null;
+  progress: Progress;
+  /** The way it is following. Null when it is steered or at rest. */
+  itinerary: Itinerary | null;
+  /** The way it last followed to the end, for as long as it stays there. */
+  finished: Itinerary | null;
+  /** The speed it would like, in m/s. */
+  pace: number;
+  /** The unit direction in which it last walked, or zero. */
+  headingX: number;
+  headingZ: number;
+  velocityX: number;
+  velocityZ: number;
+  /** When it last came to rest, when it last got nearer its goal, and when the queue it is in last did. */
+  restedAt: number;
+  advancedAt: number;
+  queueMovedAt: number;
+  /** While at rest: until when it will shuffle to make room, and which way it has been asked to. */
+  shufflesUntil: number;
+  asideX: number;
+  asideZ: number;
+  /** Whether the end of this step must report it. */
+  changed: boolean;
+}
+
+export function newWalker(id: string, body: number): Walker {
+  return {
+    id,
+    body,
+    spot: null,
+    progress: "idle",
+    itinerary: null,
+    finished: null,
+    pace: 0,
+    headingX: 0,
+    headingZ: 0,
+    velocityX: 0,
+    velocityZ: 0,
+    restedAt: -Infinity,
+    advancedAt: 0,
+    queueMovedAt: 0,
+    shufflesUntil: -Infinity,
+    asideX: 0,
+    asideZ: 0,
+    changed: false,
+  };
+}

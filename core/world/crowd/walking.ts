@@ -1,0 +1,218 @@
+import { norm } from "../navigation/convex.ts";
+import { SAME_FLOOR } from "../navigation/dimensions.ts";
+import { heightOn } from "../navigation/floor.ts";
+import type { Progress } from "../services.ts";
+import { Bodies } from "./bodies.ts";
+import type { Ground } from "./ground.ts";
+import type { Itinerary } from "./itinerary.ts";
+import { Neighbours } from "./neighbours.ts";
+import { SpeedModel } from "./speed_model.ts";
+import type { Walker } from "./walker.ts";
+
+/** A walker is stuck when neither it nor the queue it is in has advanced for this many seconds. */
+export const STUCK_SECONDS = 30;
+/** It is also stuck when it has not advanced for this long, whatever those around it do. */
+export const MAX_QUEUE_SECONDS = 900;
+/** Getting this much nearer the goal counts as advancing, in metres. */
+const ADVANCE = 0.1;
+
+/** A walker that makes less than this share of its pace towards its target is held up. */
+const HELD_SHARE = 0.15;
+/** Being held up is remembered for no longer than this, in seconds. */
+const MAX_HELD = 8;
+
+/** A walker stops this near its goal, at the least, in metres. */
+const AT_GOAL = 0.02;
+/** Bodies this near are next to each other, in metres from skin to skin. */
+const BESIDE = 0.3;
+/** Goals this near each other are one meeting place, in metres. */
+const SAME_GOAL = 0.5;
+/** Someone who has stood this long at a goal is staying, not about to go on or be removed. In seconds. */
+const STAYING = 1;
+
+/** People at rest make room at this speed, in m/s. */
+const SHUFFLE_PACE = 0.6;
+/** How long someone who has just been put in a place keeps trying to get clear of others, in seconds. */
+const SETTLING = 5;
+/** People at rest put up with this much overlap, in metres. */
+const SNUG = 0.02;
+
+/** Everyone on foot, and what each does in one step. */
+export class Walking {
+  /** In the order of `bodies`. */
+  readonly walkers: Walker[] = [];
+  readonly bodies: Bodies = new Bodies();
+  /** The seconds simulated so far. */
+  now = 0;
+  readonly #ground: Ground;
+  readonly #neighbours = new Neighbours(this.bodies);
+  readonly #model: SpeedModel;
+
+  constructor(ground: Ground) {
+    this.#ground = ground;
+    this.#model = new SpeedModel(this.bodies, this.#neighbours, ground);
+  }
+
+  /** People move one after another, each seeing where the others have got to, so no two take the same space. */
+  step(seconds: number): void {
+    let sorted = false;
+    for (const walker of this.walkers) {
+      if (walker.progress !== "walking" && walker.shufflesUntil < this.now) continue;
+      if (!sorted) this.#neighbours.refresh();
+      sorted = true;
+      if (walker.progress === "walking") this.#walk(walker, seconds);
+      else if (walker.spot) this.#shuffle(walker, seconds);
+    }
+    this.now += seconds;
+  }
+
+  rest(walker: Walker, progress: Progress): void {
+    if (walker.progress === "walking") {
+      walker.restedAt = this.now;
+      walker.finished = progress === "arrived" ? walker.itinerary : null;
+      this.settle(walker);
+    }
+    walker.progress = progress;
+    walker.itinerary = null;
+    walker.headingX = walker.headingZ = 0;
+    const { wishX, wishZ, heldFor, remaining } = this.bodies;
+    wishX[walker.body] =
+      wishZ[walker.body] =
+      heldFor[walker.body] =
+      remaining[walker.body] =
+        0;
+  }
+
+  /** Has someone at rest move clear of any others that it overlaps. */
+  settle(walker: Walker): void {
+    walker.shufflesUntil = this.now + SETTLING;
+  }
+
+  /** Brings a walker's body to its spot. */
+  place(walker: Walker): void {
+    const { cell, x, z } = walker.spot!, { bodies } = this, { body } = walker;
+    const y = heightOn(cell.surface, x, z);
+    if (x !== bodies.x[body] || y !== bodies.y[body] || z !== bodies.z[body]) walker.changed = true;
+    bodies.x[body] = x;
+    bodies.y[body] = y;
+    bodies.z[body] = z;
+  }
+
+  #walk(walker: Walker, seconds: number): void {
+    const { body, itinerary } = walker, spot = walker.spot!;
+    const { wishX, wishZ, heldFor, remaining } = this.bodies;
+    if (itinerary && !this.#aim(walker, itinerary)) return this.rest(walker, "arrived");
+    this.#model.lookAround(walker);
+    this.#model.turn(walker, seconds);
+    this.#model.pace(walker, Math.min(walker.pace, remaining[body] / seconds));
+    this.#move(walker, seconds);
+    const isHeld = walker.velocityX * wishX[body] + walker.velocityZ * wishZ[body] < HELD_SHARE * walker.pace;
+    heldFor[body] = Math.max(0, Math.min(MAX_HELD, heldFor[body] + (isHeld ? seconds : -seconds)));
+    if (itinerary && heldFor[body] > 0 && this.#hasJoinedOthers(walker, itinerary)) return this.rest(walker, "arrived");
+    if (heldFor[body] > 0) this.#askForRoom(walker, seconds);
+    if (!itinerary) return;
+    const wall = this.#ground.nearest;
+    const facesWall = wall.distance < this.bodies.radius[body] + BESIDE &&
+      wall.awayX * wishX[body] + wall.awayZ * wishZ[body] < -0.1;
+    if (facesWall && !itinerary.recover(spot, this.now)) this.rest(walker, "lost");
+    else if (this.#isStuck(walker, itinerary)) this.rest(walker, "stuck");
+  }
+
+  /** Points a walker's wish at its next corner, or returns false if it has arrived. */
+  #aim({ body, spot }: Walker, itinerary: Itinerary): boolean {
+    const { y, radius, wishX, wishZ, heldFor, remaining } = this.bodies;
+    itinerary.passCorners(spot!, y[body], 0.75 * radius[body], heldFor[body] > STAYING, this.now);
+    const { target, goal, within } = itinerary;
+    const dx = target[0] - spot!.x, dz = target[2] - spot!.z, distance = norm(dx, dz);
+    remaining[body] = itinerary.remainingFrom(spot!);
+    // Measured along the way, so that being near the goal on the other side of a wall does not count.
+    if (remaining[body] <= Math.max(within, AT_GOAL) && Math.abs(goal[1] - y[body]) <= SAME_FLOOR + within) {
+      if (!itinerary.isOnLastLeg || distance <= AT_GOAL || this.#ground.isInView(spot!, goal)) return false;
+    }
+    if (distance > 0) {
+      wishX[body] = dx / distance;
+      wishZ[body] = dz / distance;
+    }
+    return true;
+  }
+
+  /** Moves a walker at its velocity, which then becomes what the walls left of it. */
+  #move(walker: Walker, seconds: number): void {
+    const spot = walker.spot!, { x, z } = spot;
+    this.#ground.move(spot, this.bodies.radius[walker.body], walker.velocityX * seconds, walker.velocityZ * seconds);
+    walker.velocityX = (spot.x - x) / seconds;
+    walker.velocityZ = (spot.z - z) / seconds;
+    this.place(walker);
+  }
+
+  /** Whether a walker is next to someone who stands on its goal, or who came for the same goal and is nearer. */
+  #hasJoinedOthers({ body }: Walker, itinerary: Itinerary): boolean {
+    const { x, z, radius, remaining } = this.bodies, near = this.#neighbours;
+    const [goalX, goalY, goalZ] = itinerary.goal;
+    for (let i = 0; i < near.count; i++) {
+      const other = near.body[i], width = radius[body] + radius[other];
+      const { progress, restedAt, finished } = this.walkers[other];
+      if (near.distance[i] > width + BESIDE || progress === "walking" || this.now - restedAt < STAYING) continue;
+      const toGoal = norm(x[other] - goalX, z[other] - goalZ);
+      if (toGoal >= remaining[body]) continue;
+      if (toGoal < width + BESIDE / 2 && remaining[body] < 2 * (width + BESIDE)) return true;
+      const theirs = finished?.goal;
+      if (theirs && norm(theirs[0] - goalX, theirs[2] - goalZ) + Math.abs(theirs[1] - goalY) < SAME_GOAL) return true;
+    }
+    return false;
+  }
+
+  /** Asks those who stand in a walker's way to step off its line. */
+  #askForRoom({ body }: Walker, seconds: number): void {
+    const { radius, wishX, wishZ, remaining } = this.bodies, near = this.#neighbours;
+    for (let i = 0; i < near.count; i++) {
+      const other = this.walkers[near.body[i]], width = radius[body] + radius[other.body];
+      if (other.progress === "walking" || near.distance[i] > width + BESIDE) continue;
+      const ahead = near.towardsX[i] * wishX[body] + near.towardsZ[i] * wishZ[body];
+      const toLeft = (near.towardsZ[i] * wishX[body] - near.towardsX[i] * wishZ[body]) * near.distance[i];
+      const isAtGoal = remaining[body] < near.distance[i] + width + BESIDE;
+      if (ahead <= 0 || Math.abs(toLeft) > width + BESIDE / 2 || isAtGoal) continue;
+      const sideways = toLeft > 0 ? 1 : -1;
+      other.asideX = near.towardsX[i] / 2 - wishZ[body] * sideways;
+      other.asideZ = near.towardsZ[i] / 2 + wishX[body] * sideways;
+      other.shufflesUntil = Math.max(other.shufflesUntil, this.now + 2 * seconds);
+    }
+  }
+
+  #isStuck(walker: Walker, itinerary: Itinerary): boolean {
+    const { body } = walker, { remaining, wishX, wishZ } = this.bodies, near = this.#neighbours;
+    if (remaining[body] < itinerary.record - ADVANCE) {
+      itinerary.record = remaining[body];
+      walker.advancedAt = walker.queueMovedAt = this.now;
+    }
+    if (this.now - walker.queueMovedAt < STUCK_SECONDS / 8) return false;
+    for (let i = 0; i < near.count; i++) {
+      const other = this.walkers[near.body[i]];
+      if (!other.itinerary || near.towardsX[i] * wishX[body] + near.towardsZ[i] * wishZ[body] <= 0) continue;
+      walker.queueMovedAt = Math.max(walker.queueMovedAt, other.queueMovedAt);
+    }
+    return this.now - walker.queueMovedAt > STUCK_SECONDS || this.now - walker.advancedAt > MAX_QUEUE_SECONDS;
+  }
+
+  /** Someone at rest steps aside if asked, and out of any overlap. */
+  #shuffle(walker: Walker, seconds: number): void {
+    const { body } = walker, { radius } = this.bodies, near = this.#neighbours;
+    let x = walker.asideX, z = walker.asideZ;
+    walker.asideX = walker.asideZ = 0;
+    near.gather(body, 0, 0, 0);
+    for (let i = 0; i < near.count; i++) {
+      const overlap = radius[body] + radius[near.body[i]] - near.distance[i];
+      if (overlap <= SNUG) continue;
+      const push = overlap / (2 * SHUFFLE_PACE * seconds);
+      x -= near.towardsX[i] * push;
+      z -= near.towardsZ[i] * push;
+      const other = this.walkers[near.body[i]];
+      other.shufflesUntil = Math.max(other.shufflesUntil, walker.shufflesUntil);
+    }
+    const scale = SHUFFLE_PACE / Math.max(1, norm(x, z));
+    walker.velocityX = x * scale;
+    walker.velocityZ = z * scale;
+    if (x !== 0 || z !== 0) this.#move(walker, seconds);
+    else walker.shufflesUntil = -Infinity;
+  }
+}
