@@ -161,8 +161,9 @@ class PropPhysics implements Physics {
     const left = prop.box(previousPosition, previousQuaternion);
     const wanted = minus(arrived.centre, left.centre);
     // A slide may turn the motion in any direction, but does not lengthen it.
-    const range = boundingRadius + position.distanceTo(previousPosition) + MAX_LIFT;
-    const hulls = this.#surroundings.near(grown({ min: left.centre, max: left.centre }, range));
+    const range = angularVelocity.length() * MAX_SUBSTEP * boundingRadius + position.distanceTo(previousPosition) +
+      MAX_LIFT;
+    const hulls = this.#surroundings.near(grown(boundsOf(left), range));
     let motion = safeMotion(left, arrived.axes, wanted, hulls);
     if (!motion) {
       quaternion.copy(previousQuaternion);

@@ -96,7 +96,8 @@ export class Solver {
   #rub({ bi, bj, ni, ri, rj }: cannon.ContactEquation, limit: number): void {
     const at = bj.position.vadd(rj);
     const slip = bj.getVelocityAtWorldPoint(at, new cannon.Vec3());
-    slip.vsub(bi.getVelocityAtWorldPoint(at, new cannon.Vec3()), slip).addScaledVector(-slip.dot(ni), ni, slip);
+    slip.vsub(bi.getVelocityAtWorldPoint(at, new cannon.Vec3()), slip);
+    slip.addScaledVector(-slip.dot(ni), ni, slip);
     const speed = slip.length();
     const along = new cannon.FrictionEquation(bi, bj, limit);
     const across = new cannon.FrictionEquation(bi, bj, limit);
