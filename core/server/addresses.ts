@@ -1,0 +1,20 @@
+import { hostname, networkInterfaces } from "node:os";
+
+const EVERY_INTERFACE = ["0.0.0.0", "::"];
+const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "::1"];
+
+/** The names by which a server bound to `host` may be asked for. "*" stands for any IP address. */
+export function hostNames(host: string): string[] {
+  return [...LOOPBACK_NAMES, ...EVERY_INTERFACE.includes(host) ? ["*", hostname(), `${hostname()}.local`] : [host]];
+}
+
+/** The link to hand out. For a server on every interface it has an address that other machines can use. */
+export function link(host: string, port: number, token: string): string {
+  const name = EVERY_INTERFACE.includes(host) ? outsideAddress() : host;
+  return `http://${name.includes(":") ? `[${name}]` : name}:${port}/?token=${token}`;
+}
+
+function outsideAddress(): string {
+  const addresses = Object.values(networkInterfaces()).flat();
+  return addresses.find((address) => address?.family === "IPv4" && !address.internal)?.address ?? "localhost";
+}

@@ -1,0 +1,73 @@
+import { InputError } from "../ontology/input_error.ts";
+import { hostNames, link } from "./addresses.ts";
+import { createApp } from "./app.ts";
+import { Broadcaster } from "./broadcaster.ts";
+import { bundleViewer } from "./bundle_viewer.ts";
+import { newTokens } from "./guards.ts";
+import { LiveWorld, type LiveWorldOptions } from "./live_world.ts";
+import { Sockets } from "./sockets.ts";
+
+export const DEFAULT_HOST = "127.0.0.1";
+export const DEFAULT_PORT = 4620;
+const MAX_PORT = 65_535;
+
+export interface ServeOptions extends LiveWorldOptions {
+  host?: string;
+  /** 0 picks a free one. */
+  port?: number;
+}
+
+export interface Served {
+  /** The viewer, with the controls. */
+  edit: string;
+  /** The viewer, for watching only. */
+  view: string;
+  close(): Promise<void>;
+}
+
+/** Runs a scenario in real time and shows it to browsers. */
+export async function serve(options: ServeOptions): Promise<Served> {
+  const { host = DEFAULT_HOST, port = DEFAULT_PORT } = options;
+  if (!Number.isInteger(port) || port < 0 || port > MAX_PORT) {
+    throw new InputError(`The port must be a whole number from 0 to ${MAX_PORT}, not ${port}.`);
+  }
+  const viewer = await bundleViewer();
+  const world = await LiveWorld.start(options);
+  const [broadcaster, sockets, tokens] = [new Broadcaster(world), new Sockets(), newTokens()];
+  const app = createApp({ world, broadcaster, sockets, viewer, tokens, hostNames: hostNames(host) });
+  const stopWorld = (): Promise<void> => {
+    broadcaster.close();
+    return world.close();
+  };
+
+  // Aborting drops connections at once, where a graceful shutdown would wait for a client that never reads.
+  const abort = new AbortController();
+  let server: Deno.HttpServer<Deno.NetAddr>;
+  try {
+    server = Deno.serve({ hostname: host, port, signal: abort.signal, onListen() {} }, (request) => app.fetch(request));
+  } catch (error) {
+    await stopWorld();
+    throw listenError(error as Error, host, port);
+  }
+
+  let closing: Promise<void> | undefined;
+  const close = async (): Promise<void> => {
+    sockets.close();
+    await stopWorld();
+    abort.abort();
+    await server.finished;
+  };
+  return {
+    edit: link(host, server.addr.port, tokens.edit),
+    view: link(host, server.addr.port, tokens.view),
+    close: () => closing ??= close(),
+  };
+}
+
+function listenError(error: Error, host: string, port: number): InputError {
+  return new InputError(
+    error instanceof Deno.errors.AddrInUse
+      ? `Port ${port} is already in use. Choose another with --port, or let --port 0 pick a free one.`
+      : `Cannot listen on ${host}, port ${port}: ${error.message}`,
+  );
+}

@@ -1,0 +1,37 @@
+import type { Access, ServerMessage } from "../wire/viewer_messages.ts";
+
+/** With more than this waiting to be sent, a viewer is passed over until it has caught up. */
+export const MAX_BUFFERED_BYTES = 256 * 1024;
+
+/** As much of an open WebSocket as broadcasting needs. */
+export interface Outlet {
+  readonly bufferedAmount: number;
+  send(data: string | Uint8Array<ArrayBuffer>): void;
+}
+
+export function isBehind(outlet: Outlet): boolean {
+  return outlet.bufferedAmount > MAX_BUFFERED_BYTES;
+}
+
+/** One browser's world socket, and what it has been told. */
+export class ViewerPeer {
+  /** The run of which it has heard every change; null if it needs the whole world. */
+  epoch: number | null = null;
+  inspecting: string | null = null;
+  readonly #latest = new Map<ServerMessage["type"], string>();
+
+  constructor(readonly outlet: Outlet, readonly access: Access) {}
+
+  send(message: ServerMessage): void {
+    if (message.type === "world") this.#latest.clear();
+    this.outlet.send(JSON.stringify(message));
+  }
+
+  /** Sends a message unless it repeats the last one of its type. */
+  update(message: ServerMessage): void {
+    const text = JSON.stringify(message);
+    if (this.#latest.get(message.type) === text) return;
+    this.#latest.set(message.type, text);
+    this.outlet.send(text);
+  }
+}

@@ -1,0 +1,88 @@
+import type { Vec2, Vec3 } from "../ontology/space.ts";
+
+/** Where an entity is and how it is turned. Null stands for a field that is null or that it does not have. */
+export interface Pose {
+  at: Vec3;
+  facing: Vec2 | null;
+  gaze: Vec2 | null;
+  velocity: Vec2 | null;
+  /** A quaternion, x, y, z, w. */
+  rotation: readonly number[] | null;
+}
+
+/** The poses that changed since the last frame that this viewer was sent. */
+export interface Frame {
+  epoch: number;
+  poses: readonly (readonly [serial: number, pose: Pose])[];
+}
+
+/** Positions are 32-bit millimetres, which reach 2,147 km from the origin. */
+const STEPS_PER_METRE = 1000;
+const MAX_INT32 = 2 ** 31 - 1;
+const MAX_INT16 = 2 ** 15 - 1;
+
+/** The optional parts of a pose, in their order on the wire, as 16-bit numbers with so many steps to the unit. */
+const PARTS = [
+  { name: "facing", length: 2, steps: MAX_INT16 },
+  { name: "gaze", length: 2, steps: MAX_INT16 },
+  { name: "velocity", length: 2, steps: 200 },
+  { name: "rotation", length: 4, steps: MAX_INT16 },
+] as const;
+
+const HEADER_BYTES = 4;
+/** A serial number, a position, and one bit for each optional part. */
+const FIXED_BYTES = 4 + 12 + 1;
+const MAX_POSE_BYTES = PARTS.reduce((bytes, { length }) => bytes + 2 * length, FIXED_BYTES);
+
+export function encodeFrame({ epoch, poses }: Frame): Uint8Array<ArrayBuffer> {
+  const view = new DataView(new ArrayBuffer(HEADER_BYTES + poses.length * MAX_POSE_BYTES));
+  view.setUint32(0, epoch);
+  let offset = HEADER_BYTES;
+  for (const [serial, pose] of poses) {
+    const start = offset;
+    view.setUint32(start, serial);
+    pose.at.forEach((metres, axis) => {
+      view.setInt32(start + 4 + 4 * axis, quantise(metres, STEPS_PER_METRE, MAX_INT32));
+    });
+    offset += FIXED_BYTES;
+    let present = 0;
+    PARTS.forEach(({ name, length, steps }, bit) => {
+      const values = pose[name];
+      if (values?.length !== length) return;
+      present |= 1 << bit;
+      for (const value of values) {
+        view.setInt16(offset, quantise(value, steps, MAX_INT16));
+        offset += 2;
+      }
+    });
+    view.setUint8(start + FIXED_BYTES - 1, present);
+  }
+  return new Uint8Array(view.buffer, 0, offset);
+}
+
+export function decodeFrame(bytes: Uint8Array): Frame {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  const poses: [number, Pose][] = [];
+  let offset = HEADER_BYTES;
+  while (offset < view.byteLength) {
+    const start = offset;
+    const present = view.getUint8(start + FIXED_BYTES - 1);
+    const pose: Record<string, number[] | null> = {
+      at: [4, 8, 12].map((place) => view.getInt32(start + place) / STEPS_PER_METRE),
+    };
+    offset += FIXED_BYTES;
+    PARTS.forEach(({ name, length, steps }, bit) => {
+      const values = present & 1 << bit
+        ? Array.from({ length }, (_, i) => view.getInt16(offset + 2 * i) / steps)
+        : null;
+      pose[name] = values;
+      if (values) offset += 2 * length;
+    });
+    poses.push([view.getUint32(start), pose as unknown as Pose]);
+  }
+  return { epoch: view.getUint32(0), poses };
+}
+
+function quantise(value: number, steps: number, limit: number): number {
+  return Math.max(-limit, Math.min(limit, Math.round(value * steps)));
+}

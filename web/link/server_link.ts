@@ -1,0 +1,61 @@
+import { effect } from "@preact/signals";
+import { decodeFrame } from "../../core/wire/viewer_frames.ts";
+import { POSE_SOCKET, type ViewerMessage, WORLD_SOCKET } from "../../core/wire/viewer_messages.ts";
+import type { ViewerState } from "../model/viewer_state.ts";
+
+const FIRST_RETRY_MS = 250;
+const MAX_RETRY_MS = 4000;
+const UNAUTHORISED = 401;
+
+/** The two sockets to the server. They are opened together, and again if either closes. */
+export class ServerLink {
+  #socket: WebSocket | undefined;
+  #retryMs = FIRST_RETRY_MS;
+
+  constructor(private readonly state: ViewerState) {
+    this.#connect();
+    effect(() => this.send({ type: "inspect", id: state.selected.value }));
+  }
+
+  send(message: ViewerMessage): void {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
+  }
+
+  #connect(): void {
+    const [world, poses] = [open(WORLD_SOCKET), open(POSE_SOCKET)];
+    this.#socket = world;
+    world.onopen = () => this.send({ type: "inspect", id: this.state.selected.value });
+    world.onmessage = ({ data }) => {
+      this.state.receive(JSON.parse(data));
+      this.state.link.value = "live";
+      this.#retryMs = FIRST_RETRY_MS;
+    };
+    poses.binaryType = "arraybuffer";
+    poses.onmessage = ({ data }) => this.state.receiveFrame(decodeFrame(new Uint8Array(data)));
+    world.onclose = poses.onclose = () => {
+      for (const socket of [world, poses]) {
+        socket.onclose = socket.onmessage = null;
+        socket.close();
+      }
+      this.state.link.value = "reconnecting";
+      this.#retryLater();
+    };
+  }
+
+  #retryLater(): void {
+    setTimeout(() => this.#retry(), this.#retryMs);
+    this.#retryMs = Math.min(MAX_RETRY_MS, 2 * this.#retryMs);
+  }
+
+  /** A failed WebSocket does not say why it failed, so the page is asked for first. */
+  async #retry(): Promise<void> {
+    const response = await fetch(location.href, { method: "HEAD" }).catch(() => null);
+    if (response?.ok) this.#connect();
+    else if (response?.status === UNAUTHORISED) this.state.link.value = "expired";
+    else this.#retryLater();
+  }
+}
+
+function open(path: string): WebSocket {
+  return new WebSocket(`${location.origin.replace(/^http/, "ws")}${path}${location.search}`);
+}

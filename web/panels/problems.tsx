@@ -1,0 +1,45 @@
+import type { VNode } from "preact";
+import type { ViewerState } from "../model/viewer_state.ts";
+
+/** Whatever has gone wrong: with the link, the latest save, a control or a script. */
+export function Problems({ state }: { state: ViewerState }): VNode {
+  return (
+    <div class="problems">
+      {state.link.value === "expired" && (
+        <Alert title="This link has expired">The server was started again. Open the new link that it printed.</Alert>
+      )}
+      <StatusError state={state} />
+      {state.refusal.value && (
+        <Alert title="Refused" onDismiss={() => state.refusal.value = null}>{state.refusal.value}</Alert>
+      )}
+      <Faults state={state} />
+    </div>
+  );
+}
+
+function StatusError({ state }: { state: ViewerState }): VNode | null {
+  const { error } = state.status.value;
+  return error === null ? null : <Alert title="Error. Showing the last good world.">{error}</Alert>;
+}
+
+function Alert({ title, children, onDismiss }: { title: string; children: string; onDismiss?(): void }): VNode {
+  return (
+    <div class="card problem" role="alert">
+      <h2>{title}</h2>
+      <pre>{children}</pre>
+      {onDismiss && <button type="button" class="ref" onClick={onDismiss}>Dismiss</button>}
+    </div>
+  );
+}
+
+function Faults({ state }: { state: ViewerState }): VNode | null {
+  const { faults, faultCount } = state.results.value;
+  if (faultCount === 0) return null;
+  return (
+    <details class="card problem" open>
+      <summary>{faultCount === 1 ? "1 fault" : `${faultCount} faults`}</summary>
+      {faultCount > faults.length && <p class="note">The newest {faults.length}:</p>}
+      {faults.map(({ source, message }, index) => <pre key={index}><b>{source}</b> {message}</pre>)}
+    </details>
+  );
+}

@@ -1,0 +1,69 @@
+import type { VNode } from "preact";
+import type { LinkState, ViewerState } from "../model/viewer_state.ts";
+import { CommandButton } from "./command_button.tsx";
+import { type Commands, SPEEDS } from "./commands.ts";
+import { formatTime, formatValue } from "./format.ts";
+
+const LINK_NAMES: Record<LinkState, string> = {
+  connecting: "Connecting",
+  live: "Live",
+  reconnecting: "Reconnecting",
+  expired: "Link expired",
+};
+
+export interface PanelProps {
+  state: ViewerState;
+  commands: Commands;
+}
+
+export function TopBar({ state, commands }: PanelProps): VNode {
+  const about = state.world.value?.about;
+  const link = state.link.value;
+  return (
+    <header class="bar">
+      <div class="title">
+        <span class="brand">Incarna</span>
+        <h1>{about?.name}</h1>
+        {about && <span class="seed" title={formatValue(about.params)}>seed {about.seed}</span>}
+      </div>
+      <Transport state={state} commands={commands} />
+      <div class="tools">
+        <CommandButton command={commands.walls} icon="walls" pressed={state.fullWalls.value} />
+        <CommandButton command={commands.names} icon="names" pressed={state.showNames.value} />
+        <CommandButton command={commands.frame} icon="frame" />
+        {about?.access === "view" && <span class="chip">View only</span>}
+        <span class={`link ${link}`} role="status">{LINK_NAMES[link]}</span>
+      </div>
+    </header>
+  );
+}
+
+function Transport({ state, commands }: PanelProps): VNode {
+  const { time, playing, speed, over } = state.status.value;
+  const disabled = !state.canControl;
+  const speeds = [...new Set([...SPEEDS, speed])];
+  return (
+    <div class="transport">
+      <CommandButton command={commands.restart} icon="restart" disabled={disabled} />
+      <CommandButton
+        command={commands.play}
+        icon={playing ? "pause" : "play"}
+        label={playing ? "Pause" : "Play"}
+        disabled={disabled}
+      />
+      <CommandButton command={commands.step} icon="step" disabled={disabled} />
+      <span class="time" role="timer" aria-label="Simulated time">{formatTime(time)}</span>
+      <select
+        aria-label="Speed"
+        title="Speed (- and +)"
+        disabled={disabled}
+        onChange={({ currentTarget }) => commands.setSpeed(speeds[currentTarget.selectedIndex])}
+      >
+        {speeds.map((choice) => (
+          <option key={choice} selected={choice === speed}>{choice === "max" ? "Max" : `${choice}×`}</option>
+        ))}
+      </select>
+      {over && <span class="chip" title="The scenario has ended. The world goes on.">Ended</span>}
+    </div>
+  );
+}

@@ -1,0 +1,114 @@
+import {
+  BufferGeometry,
+  CanvasTexture,
+  DoubleSide,
+  ExtrudeGeometry,
+  Float32BufferAttribute,
+  Group,
+  Mesh,
+  MeshLambertMaterial,
+  Path,
+  RepeatWrapping,
+  Shape,
+  ShapeUtils,
+  SRGBColorSpace,
+  Vector2,
+} from "three";
+import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
+import type { Vec2 } from "../../../core/ontology/space.ts";
+import type { Slab, TriangleMesh } from "../../../core/wire/layout.ts";
+import type { Replica } from "../../model/replica.ts";
+import { Batch } from "../batch.ts";
+import { colourOf, PALETTE } from "../palette.ts";
+import { paintedMaterial } from "../shaders.ts";
+import { UNIT_TILE } from "../shapes.ts";
+import type { Site } from "../site.ts";
+import { placed, standing } from "../transforms.ts";
+
+const SLAB_THICKNESS = 0.25;
+/** Where floors of different colours overlap, the larger lies this much lower, so that the smaller shows. */
+const LAYER_GAP = 0.003;
+const MAX_LAYERS = 12;
+const BASE_SHADOW_REACH = 1.1;
+
+const BASE_SHADOW = paintedMaterial(`
+  vec2 outside = max(vec2(0.0), (abs(spot - 0.5) - 0.5) * extent.xz + 1.5);
+  gl_FragColor = vec4(tint, share * pow(max(0.0, 1.0 - length(outside) / 1.5), 2.0));
+`);
+
+/** The floors, as slabs with a faint one-metre grid, and imported meshes. */
+export class Floors extends Group {
+  readonly #built = new Group();
+  readonly #grid = gridTexture();
+  readonly #baseShadows = new Batch(this, UNIT_TILE, BASE_SHADOW);
+
+  rebuild(world: Replica, site: Site): void {
+    for (const mesh of this.#built.children as Mesh<BufferGeometry, MeshLambertMaterial>[]) {
+      mesh.geometry.dispose();
+      mesh.material.dispose();
+    }
+    this.add(this.#built.clear());
+    const largestFirst = world.layout.slabs.toSorted((a, b) => areaOf(b) - areaOf(a));
+    const byColour = [...Map.groupBy(largestFirst, ({ id }) => colourOf(world.store.get(id)?.colour, PALETTE.floor))];
+    byColour.forEach(([color, slabs], index) => {
+      const drop = LAYER_GAP * Math.min(MAX_LAYERS, byColour.length - 1 - index);
+      const geometry = mergeGeometries(slabs.map((slab) => slabGeometry(slab, site))).translate(0, -drop, 0);
+      this.#addMesh(geometry, new MeshLambertMaterial({ color, map: this.#grid }), false);
+    });
+    for (const mesh of world.layout.meshes) {
+      const color = colourOf(world.store.get(mesh.id)?.colour, PALETTE.floor);
+      const material = new MeshLambertMaterial({ color, side: DoubleSide, flatShading: true });
+      this.#addMesh(meshGeometry(mesh, site), material, true);
+    }
+    this.#shadeBase(world.layout.slabs, site);
+  }
+
+  #addMesh(geometry: BufferGeometry, material: MeshLambertMaterial, castShadow: boolean): void {
+    this.#built.add(Object.assign(new Mesh(geometry, material), { castShadow, receiveShadow: true }));
+  }
+
+  /** A soft shadow under each rectangular ground slab, which sets the model down on the backdrop. */
+  #shadeBase(slabs: readonly Slab[], site: Site): void {
+    this.#baseShadows.clear();
+    for (const slab of slabs) {
+      const [xs, zs] = [0, 1].map((axis) => slab.outline.map((point) => point[axis]).sort((a, b) => a - b));
+      const [length, width] = [xs.at(-1)! - xs[0], zs.at(-1)! - zs[0]];
+      const centre = site.place([xs[0] + length / 2, slab.y, zs[0] + width / 2]);
+      if (centre.y > site.bounds.min.y + SLAB_THICKNESS || areaOf(slab) < 0.95 * length * width) continue;
+      const spread = 2 * BASE_SHADOW_REACH;
+      const tile = placed(standing(centre, 0), 0.15, -SLAB_THICKNESS, 0, length + spread, 1, width + spread);
+      this.#baseShadows.add(tile, colourOf(PALETTE.ink), undefined, 0.42);
+    }
+  }
+}
+
+function areaOf({ outline }: Slab): number {
+  return Math.abs(ShapeUtils.area(outline.map((point) => new Vector2(...point))));
+}
+
+function slabGeometry({ outline, holes, y }: Slab, { origin }: Site): BufferGeometry {
+  const points = (ring: readonly Vec2[]): Vector2[] => ring.map(([x, z]) => new Vector2(x - origin.x, z - origin.z));
+  const shape = new Shape(points(outline));
+  shape.holes.push(...holes.map((hole) => new Path(points(hole))));
+  const geometry = new ExtrudeGeometry(shape, { depth: SLAB_THICKNESS, bevelEnabled: false });
+  return geometry.rotateX(Math.PI / 2).translate(0, y - origin.y, 0);
+}
+
+function meshGeometry({ positions, indices }: TriangleMesh, { origin }: Site): BufferGeometry {
+  const shifted = positions.map((value, index) => value - origin.getComponent(index % 3));
+  const geometry = new BufferGeometry().setAttribute("position", new Float32BufferAttribute(shifted, 3));
+  geometry.setIndex([...indices]).computeVertexNormals();
+  return geometry;
+}
+
+function gridTexture(): CanvasTexture {
+  const size = 128;
+  const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
+  const pen = canvas.getContext("2d")!;
+  pen.fillStyle = "#ededed";
+  pen.fillRect(0, 0, size, size);
+  pen.fillStyle = "#ffffff";
+  pen.fillRect(1, 1, size - 2, size - 2);
+  const settings = { wrapS: RepeatWrapping, wrapT: RepeatWrapping, colorSpace: SRGBColorSpace };
+  return Object.assign(new CanvasTexture(canvas), settings);
+}

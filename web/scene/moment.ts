@@ -1,0 +1,29 @@
+import type { PerspectiveCamera } from "three";
+import type { Replica } from "../model/replica.ts";
+import type { Site } from "./site.ts";
+
+/** A change that has this little left to go is over, so that a still scene needs no more drawing. */
+const SETTLED = 0.002;
+
+/** What every part of the scene needs to draw one picture. */
+export interface Moment {
+  readonly world: Replica;
+  readonly site: Site;
+  readonly camera: PerspectiveCamera;
+  /** The height in pixels of one metre, one metre from the camera. */
+  readonly focalPixels: number;
+  readonly fullWalls: boolean;
+  /** Seconds of animation. They stand still while the world does. */
+  readonly time: number;
+  /** Real seconds since the last picture. */
+  readonly elapsed: number;
+  /** Set by whatever is in mid-change, to ask for another picture. */
+  unsettled: boolean;
+}
+
+/** A value moved towards its goal, most of the way in `seconds`. */
+export function ease(moment: Moment, value: number, goal: number, seconds: number): number {
+  if (Math.abs(goal - value) < SETTLED) return goal;
+  moment.unsettled = true;
+  return goal + (value - goal) * Math.exp(-3 * moment.elapsed / seconds);
+}

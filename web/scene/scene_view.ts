@@ -1,0 +1,146 @@
+import { effect } from "@preact/signals";
+import { Box3, Color, type Raycaster, Scene, Vector3 } from "three";
+import type { Replica } from "../model/replica.ts";
+import type { ViewerState } from "../model/viewer_state.ts";
+import { Building } from "./building/building.ts";
+import { CameraRig } from "./camera_rig.ts";
+import type { Graphics } from "./create_renderer.ts";
+import { Lighting } from "./lighting.ts";
+import type { Moment } from "./moment.ts";
+import { PALETTE } from "./palette.ts";
+import { listenForClicks } from "./picking.ts";
+import { SelectionMarks } from "./selection_marks.ts";
+import type { Site } from "./site.ts";
+import { Tags } from "./tags.ts";
+import { Things } from "./things/things.ts";
+
+/** Flames and gestures follow the world's speed up to this, beyond which they would only flicker. */
+const MAX_ANIMATION_SPEED = 2;
+/** Animation time wraps, because shaders lose precision on large numbers. */
+const ANIMATION_PERIOD_SECONDS = 1000;
+const CLOSE_UP = new Vector3(6, 2, 6);
+
+/** The 3D picture. It is drawn only while something changes. */
+export class SceneView {
+  readonly #scene = new Scene();
+  readonly #building = new Building();
+  readonly #things = new Things();
+  readonly #marks = new SelectionMarks();
+  readonly #lighting = new Lighting(this.#scene);
+  readonly #rig: CameraRig;
+  readonly #tags: Tags;
+  #site: Site | undefined;
+  #stale = true;
+  #animationTime = 0;
+  #lastDrawn = performance.now();
+  /** Signalled once the last picture has really been drawn. */
+  #fence: WebGLSync | null = null;
+
+  constructor(private readonly graphics: Graphics, tagLayer: HTMLElement, private readonly state: ViewerState) {
+    const canvas = graphics.renderer.domElement;
+    const redraw = (): void => void (this.#stale = true);
+    this.#scene.background = new Color(PALETTE.backdrop);
+    this.#scene.add(this.#building, this.#things, this.#marks);
+    this.#rig = new CameraRig(canvas, redraw);
+    this.#tags = new Tags(tagLayer);
+    this.#resize();
+    new ResizeObserver(() => this.#resize()).observe(canvas);
+    canvas.addEventListener("webglcontextrestored", () => {
+      this.#fence = null;
+      redraw();
+    });
+    listenForClicks(canvas, this.#rig.camera, (ray) => state.selected.value = this.#pick(ray));
+    tagLayer.addEventListener("click", ({ target }) => {
+      state.selected.value = (target as HTMLElement).closest<HTMLElement>(".tag")?.dataset.entity ?? null;
+    });
+    effect(() => {
+      for (const signal of [state.revision, state.selected, state.fullWalls, state.showNames]) signal.value;
+      redraw();
+    });
+    graphics.renderer.setAnimationLoop(() => this.#animate());
+  }
+
+  /** Frames the selection, or the building if nothing is selected. */
+  frame(): void {
+    if (!this.#site) return;
+    const selected = this.state.world.value?.get(this.state.selected.value);
+    if (!selected) return this.#rig.frame(this.#site.focus);
+    const centre = this.#site.place(selected.pose.at).add(new Vector3(0, CLOSE_UP.y / 2, 0));
+    const direction = this.#rig.camera.getWorldDirection(new Vector3()).negate();
+    this.#rig.frame(new Box3().setFromCenterAndSize(centre, CLOSE_UP), direction);
+  }
+
+  #resize(): void {
+    const { renderer } = this.graphics;
+    const { clientWidth, clientHeight } = renderer.domElement;
+    if (clientWidth === 0 || clientHeight === 0) return;
+    renderer.setSize(clientWidth, clientHeight, false);
+    this.#rig.resize(clientWidth / clientHeight);
+    this.#stale = true;
+  }
+
+  #pick(ray: Raycaster): string | null {
+    const hits = [...this.#building.pick(ray), ...this.#things.pick(ray)];
+    return hits.sort((a, b) => a.distance - b.distance)[0]?.id ?? null;
+  }
+
+  #animate(): void {
+    const world = this.state.world.value;
+    if (!world || this.#stillDrawing()) return;
+    const now = performance.now();
+    const elapsedMs = now - this.#lastDrawn;
+    this.#lastDrawn = now;
+    const { playing, speed } = this.state.status.value;
+    const running = playing && this.state.link.value === "live";
+    if (running) {
+      const rate = Math.min(MAX_ANIMATION_SPEED, speed === "max" ? Infinity : speed);
+      this.#animationTime = (this.#animationTime + rate * elapsedMs / 1000) % ANIMATION_PERIOD_SECONDS;
+    }
+    if (world.advance(elapsedMs) || running || this.#stale) this.#draw(world, elapsedMs / 1000);
+  }
+
+  /** Software WebGL queues pictures faster than it draws them, which would leave the page seconds behind. */
+  #stillDrawing(): boolean {
+    const gl = this.graphics.renderer.getContext() as WebGL2RenderingContext;
+    if (this.#fence && gl.getSyncParameter(this.#fence, gl.SYNC_STATUS) === gl.UNSIGNALED) return true;
+    gl.deleteSync(this.#fence);
+    this.#fence = null;
+    return false;
+  }
+
+  #draw(world: Replica, elapsed: number): void {
+    const { state, graphics: { renderer, software } } = this;
+    const { camera } = this.#rig;
+    const site = this.#survey(world);
+    camera.updateMatrixWorld();
+    const moment: Moment = {
+      world,
+      site,
+      camera,
+      focalPixels: camera.projectionMatrix.elements[5] * renderer.domElement.clientHeight / 2,
+      fullWalls: state.fullWalls.value,
+      time: this.#animationTime,
+      elapsed,
+      unsettled: false,
+    };
+    const selected = world.get(state.selected.value);
+    this.#lighting.aim(site, this.#rig.target, this.#rig.distance);
+    this.#building.draw(moment);
+    this.#things.draw(moment);
+    this.#marks.draw(moment, selected, state.summary?.route ?? null);
+    this.#tags.draw(moment, selected, state.showNames.value);
+    renderer.render(this.#scene, camera);
+    renderer.domElement.dataset.drawCalls = String(renderer.info.render.calls);
+    const gl = renderer.getContext() as WebGL2RenderingContext;
+    if (software) this.#fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    this.#stale = moment.unsettled;
+  }
+
+  /** The camera stays as it is across reloads, unless the building has moved out from under it. */
+  #survey(world: Replica): Site {
+    const [before, site] = [this.#site, this.#building.survey(world)];
+    this.#site = site;
+    if (!before?.origin.equals(site.origin) || !before.bounds.intersectsBox(site.bounds)) this.#rig.frame(site.focus);
+    return site;
+  }
+}

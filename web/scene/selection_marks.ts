@@ -1,0 +1,96 @@
+import { CircleGeometry, Group, Vector3 } from "three";
+import type { Vec3 } from "../../core/ontology/space.ts";
+import type { Layout } from "../../core/wire/layout.ts";
+import { headingOf } from "../model/pose_track.ts";
+import type { Shown } from "../model/replica.ts";
+import { Batches } from "./batch.ts";
+import type { Moment } from "./moment.ts";
+import { colourOf, PALETTE } from "./palette.ts";
+import { paintedMaterial } from "./shaders.ts";
+import { DECAL_LIFT, ORDER, UNIT_TILE } from "./shapes.ts";
+import { SightCone } from "./sight_cone.ts";
+import { extentOf } from "./things/stretch.ts";
+import { placed, standing } from "./transforms.ts";
+
+const DOT_SPACING = 0.28;
+const DOT_SIZE = 0.11;
+const MAX_DOTS = 2000;
+const MARGIN = 0.4;
+
+const OUTLINE = paintedMaterial(`
+  float corner = min(0.4, 0.5 * min(extent.x, extent.z));
+  float inside = corner - length(max(vec2(0.0), (abs(spot - 0.5) - 0.5) * extent.xz + corner));
+  gl_FragColor = vec4(tint, smoothstep(0.0, 0.015, inside) * mix(0.95, 0.14, smoothstep(0.05, 0.065, inside)));
+`);
+
+/** Marks on the floor for what is selected: its outline and, for a body, its route and what it can see. */
+export class SelectionMarks extends Group {
+  readonly #batches = new Batches(this);
+  readonly #outlines = this.#batches.create(UNIT_TILE, OUTLINE, { order: ORDER.selection });
+  readonly #dots = this.#batches.create(
+    new CircleGeometry(0.5, 10).rotateX(-Math.PI / 2),
+    paintedMaterial("gl_FragColor = vec4(tint, 0.9);"),
+    { order: ORDER.selection },
+  );
+  readonly #cone = new SightCone();
+
+  constructor() {
+    super();
+    this.add(this.#cone);
+  }
+
+  draw(moment: Moment, shown: Shown | undefined, route: readonly Vec3[] | null): void {
+    this.#batches.clear();
+    this.#cone.visible = shown !== undefined && moment.world.store.is(shown.entity, "Body");
+    if (!shown) return;
+    if (this.#cone.visible) this.#cone.draw(moment, shown);
+    for (const { at, heading, length, width } of footprints(shown, moment.world.layout)) {
+      this.#outline(moment.site.place(at), heading, length + MARGIN, width + MARGIN);
+    }
+    if (route?.length) this.#drawRoute(route.map((point) => moment.site.place(point)));
+  }
+
+  #outline(at: Vector3, heading: number, length: number, width: number): void {
+    const tile = placed(standing(at, heading), 0, 2 * DECAL_LIFT, 0, length, 1, width);
+    this.#outlines.add(tile, colourOf(PALETTE.selection));
+  }
+
+  /** Dots are counted from the goal, so that they stay put while the walker uses them up. */
+  #drawRoute(points: readonly Vector3[]): void {
+    this.#outline(points.at(-1)!, 0, MARGIN, MARGIN);
+    let [offset, dots] = [DOT_SPACING, 0];
+    for (let index = points.length - 1; index > 0; index--) {
+      const length = points[index].distanceTo(points[index - 1]);
+      for (; offset < length && dots++ < MAX_DOTS; offset += DOT_SPACING) {
+        const frame = standing(points[index].clone().lerp(points[index - 1], offset / length), 0);
+        this.#dots.add(placed(frame, 0, 2 * DECAL_LIFT, 0, DOT_SIZE, 1, DOT_SIZE), colourOf(PALETTE.selection));
+      }
+      offset -= length;
+    }
+  }
+}
+
+interface Footprint {
+  at: Vec3 | Vector3;
+  heading: number;
+  length: number;
+  width: number;
+}
+
+function footprints(shown: Shown, { solids, doorways }: Layout): Footprint[] {
+  const { entity, pose, concept } = shown;
+  const extent = extentOf(shown);
+  const { x, z } = extent.getSize(new Vector3());
+  const boxes = extent.isEmpty() ? [...solids, ...doorways].filter(({ id }) => id === entity.id) : [];
+  if (boxes.length > 0) {
+    const base = Math.min(...boxes.map(({ at }) => at[1]));
+    return boxes.filter(({ at }) => at[1] === base)
+      .map(({ at, facing, size }) => ({ at, heading: headingOf(facing), length: size[0], width: size[2] }));
+  }
+  if (concept.lineage.includes("Span")) {
+    const [from, to] = [entity.from as Vec3, entity.to as Vec3];
+    const [length, width] = [0, 2].map((axis) => Math.abs(to[axis] - from[axis]) - 2 * MARGIN);
+    return [{ at: pose.at, heading: 0, length, width }];
+  }
+  return [{ at: pose.at, heading: pose.heading, length: x, width: z }];
+}

@@ -1,0 +1,97 @@
+import { type Color, Matrix4, type Object3D, PlaneGeometry, PointLight, Vector3 } from "three";
+import { numberIn, type Shown } from "../../model/replica.ts";
+import type { Batch, Batches } from "../batch.ts";
+import type { Moment } from "../moment.ts";
+import { colourOf } from "../palette.ts";
+import { paintedMaterial } from "../shaders.ts";
+import { DECAL_LIFT, ORDER, UNIT_TILE } from "../shapes.ts";
+import { placed, standing } from "../transforms.ts";
+
+/** Every light costs every pixel, and a change in their number recompiles the shaders. */
+const MAX_FIRE_LIGHTS = 2;
+const MAX_FLAME_HEIGHT = 4;
+const TONGUES = 13;
+const SPARKS = 14;
+const GOLDEN_ANGLE = 2.39996;
+
+const TONGUE = paintedMaterial(`
+  float rise = spot.y, seed = share * 37.0;
+  float swirl = noise(vec2(spot.x * 2.5 + seed, rise * 3.0 - time * 2.6));
+  float lick = noise(vec2(spot.x * 6.0 - seed, rise * 6.0 - time * 4.4));
+  float across = abs(spot.x - 0.5 + (swirl - 0.5) * 0.5 * rise) * 2.0;
+  float outline = 2.3 * sqrt(rise) * pow(1.0 - rise, 1.25);
+  float heat = outline - across - 0.34 * rise * (lick + 0.2);
+  float core = heat * (1.15 - rise);
+  vec3 colour = mix(tint * vec3(0.85, 0.32, 0.3), tint, smoothstep(0.0, 0.22, core));
+  colour = mix(colour, tint + vec3(0.0, 0.42, 0.04), smoothstep(0.2, 0.48, core));
+  colour = mix(colour, vec3(1.0, 0.93, 0.6), smoothstep(0.48, 0.8, core));
+  gl_FragColor = vec4(colour, 0.92 * smoothstep(0.0, 0.12, heat));
+`);
+
+const EMBERS = paintedMaterial(`
+  float away = length(spot - 0.5) * 2.0 + 0.22 * (noise(place.xz * 4.0) - 0.5);
+  float glow = smoothstep(0.7, 0.15, away) * (0.55 + 0.45 * noise(place.xz * 7.0 + time));
+  gl_FragColor = vec4(mix(vec3(0.03, 0.015, 0.01), tint, glow * glow), 0.8 * smoothstep(0.88, 0.45, away));
+`);
+
+/** Fire: tongues that turn to the camera, sparks, scorched ground and a flickering light. */
+export class Flames {
+  readonly #tongues: Batch;
+  readonly #embers: Batch;
+  readonly #lights = Array.from({ length: MAX_FIRE_LIGHTS }, () => new PointLight());
+  #lit = 0;
+
+  constructor(batches: Batches, parent: Object3D) {
+    this.#tongues = batches.create(new PlaneGeometry().translate(0, 0.5, 0), TONGUE, { order: ORDER.flame });
+    this.#embers = batches.create(UNIT_TILE, EMBERS, { order: ORDER.lettering });
+    parent.add(...this.#lights);
+  }
+
+  begin({ time }: Moment): void {
+    TONGUE.uniforms.time.value = EMBERS.uniforms.time.value = time;
+    for (const light of this.#lights) light.intensity = 0;
+    this.#lit = 0;
+  }
+
+  draw({ time, camera }: Moment, { entity, serial }: Shown, box: Matrix4, colour: Color): void {
+    const strength = Math.max(0, Math.min(1, numberIn(entity, "strength", 1)));
+    const [base, size] = [new Vector3().setFromMatrixPosition(box), new Vector3().setFromMatrixScale(box)];
+    const scorch = placed(standing(base, 0), 0, DECAL_LIFT, 0, 1.25 * size.x, 1, 1.25 * size.z);
+    this.#embers.add(scorch, strength > 0 ? colour : colourOf("black"), entity.id);
+    if (strength === 0) return;
+
+    const radius = Math.min(size.x, size.z) / 2 * (0.4 + 0.6 * strength);
+    const height = Math.min(MAX_FLAME_HEIGHT, size.y) * (0.25 + 0.75 * strength);
+    const around = (index: number, reach: number): Vector3 =>
+      new Vector3(Math.cos(index * GOLDEN_ANGLE), 0, Math.sin(index * GOLDEN_ANGLE)).multiplyScalar(reach).add(base);
+    // Leaning back from the camera keeps a flame its shape when it is seen from above.
+    const lean = new Matrix4().makeRotationFromQuaternion(camera.quaternion);
+    const tongues = Array.from({ length: TONGUES }, (_, index) => {
+      const out = Math.sqrt(index / TONGUES);
+      const tall = height * (1.15 - 0.65 * out) * (1 + 0.12 * Math.sin(time * (5 + index % 4) + index * 1.7));
+      return {
+        at: around(index, 0.72 * radius * out),
+        tall,
+        wide: radius * (1.05 - 0.45 * out),
+        seed: index / TONGUES,
+      };
+    });
+    tongues.sort((a, b) => b.at.distanceToSquared(camera.position) - a.at.distanceToSquared(camera.position));
+    for (const { at, tall, wide, seed } of tongues) {
+      this.#tongues.add(placed(lean.setPosition(at), 0, 0, 0, wide, tall, 1), colour, entity.id, seed + serial % 7);
+    }
+    for (let index = 0; index < SPARKS; index++) {
+      const age = (time * (0.45 + 0.03 * index) + index * 0.37) % 1;
+      const at = around(index + age / 2, radius * (0.2 + 0.04 * index)).setY(base.y + height * (0.5 + 1.1 * age));
+      const spark = 0.07 * height * (1 - age);
+      this.#tongues.add(placed(lean.setPosition(at), 0, 0, 0, 0.6 * spark, spark, 1), colour, undefined, index);
+    }
+
+    const light = this.#lights[this.#lit++];
+    if (!light) return;
+    light.color.copy(colour);
+    light.position.copy(base).y += 0.6 * height;
+    light.distance = 6 * radius + 2;
+    light.intensity = 7 * radius * strength * (1 + 0.14 * Math.sin(time * 11) + 0.1 * Math.sin(time * 23.7));
+  }
+}

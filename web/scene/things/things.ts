@@ -1,0 +1,84 @@
+import {
+  type BufferGeometry,
+  ConeGeometry,
+  CylinderGeometry,
+  Group,
+  Matrix4,
+  MeshBasicMaterial,
+  type Raycaster,
+  SphereGeometry,
+  Vector3,
+} from "three";
+import type { Part } from "../../../core/ontology/look.ts";
+import { matches } from "../../../core/ontology/where.ts";
+import type { Shown } from "../../model/replica.ts";
+import { type Batch, Batches, type Hit } from "../batch.ts";
+import type { Moment } from "../moment.ts";
+import { colourOf, PALETTE } from "../palette.ts";
+import { People } from "../people/people.ts";
+import { DECAL_LIFT, MATTE, ORDER, SHADE, SHADE_REACH, UNIT_BOX, UNIT_TILE } from "../shapes.ts";
+import { placed, standing } from "../transforms.ts";
+import { Clouds } from "./clouds.ts";
+import { Flames } from "./flames.ts";
+import { extentOf, frameOf, stretchOf } from "./stretch.ts";
+
+const PLAIN_SHAPES: Record<string, BufferGeometry> = {
+  box: UNIT_BOX,
+  cylinder: new CylinderGeometry(0.5, 0.5, 1, 20).translate(0, 0.5, 0),
+  sphere: new SphereGeometry(0.5, 14, 10).translate(0, 0.5, 0),
+  cone: new ConeGeometry(0.5, 1, 20).translate(0, 0.5, 0),
+};
+const GLOWING = new MeshBasicMaterial();
+
+/** Draws every entity from its concept's look. Nothing here knows one concept's look from another's. */
+export class Things extends Group {
+  readonly #batches = new Batches(this);
+  readonly #plain = new Map<string, { matte: Batch; glowing: Batch }>();
+  readonly #shades = this.#batches.create(UNIT_TILE, SHADE, { order: ORDER.shade });
+  readonly #people = new People(this.#batches);
+  readonly #flames = new Flames(this.#batches, this);
+  readonly #clouds = new Clouds(this.#batches);
+  readonly #frame = new Matrix4();
+  readonly #stretch = new Vector3();
+
+  constructor() {
+    super();
+    for (const [shape, geometry] of Object.entries(PLAIN_SHAPES)) {
+      const matte = this.#batches.create(geometry, MATTE, { solid: true });
+      this.#plain.set(shape, { matte, glowing: this.#batches.create(geometry, GLOWING) });
+    }
+  }
+
+  draw(moment: Moment): void {
+    this.#batches.clear();
+    for (const animated of [this.#people, this.#flames, this.#clouds]) animated.begin(moment);
+    for (const shown of moment.world.all()) {
+      if (shown.concept.look.length === 0) continue;
+      frameOf(shown, moment.site, this.#frame).scale(stretchOf(shown, this.#stretch));
+      for (const part of shown.concept.look) if (matches(shown.entity, part.when)) this.#drawPart(moment, shown, part);
+      if (shown.entity.heldBy === null && shown.entity.posture !== "lying") this.#shade(moment, shown);
+    }
+  }
+
+  pick(raycaster: Raycaster): Hit[] {
+    return this.#batches.pick(raycaster);
+  }
+
+  #drawPart(moment: Moment, shown: Shown, part: Part): void {
+    const { id, colour } = shown.entity;
+    const box = placed(this.#frame, ...part.at, ...part.size);
+    if (part.shape === "person") this.#people.draw(moment, shown, box, part.colour ?? colour);
+    else if (part.shape === "flame") this.#flames.draw(moment, shown, box, colourOf(part.colour, colour, "#ff7a1a"));
+    else if (part.shape === "cloud") this.#clouds.draw(moment, shown, box, colourOf(part.colour, colour));
+    else this.#plain.get(part.shape)![part.glow ? "glowing" : "matte"].add(box, colourOf(part.colour, colour), id);
+  }
+
+  #shade({ site }: Moment, shown: Shown): void {
+    const extent = extentOf(shown);
+    if (extent.isEmpty()) return;
+    const { x, z } = extent.getSize(this.#stretch);
+    const frame = standing(site.place(shown.pose.at), shown.pose.heading, this.#frame);
+    const tile = placed(frame, 0, DECAL_LIFT, 0, x + 1.4 * SHADE_REACH, 1, z + 1.4 * SHADE_REACH);
+    this.#shades.add(tile, colourOf(PALETTE.ink), undefined, 0.3);
+  }
+}
