@@ -10,25 +10,26 @@ const TIME_GAP = 0.7;
 
 /** How hard a person in contact turns another away, against a wish of 1, and the metres over which that fades. */
 const REPULSION = 3, REPULSION_RANGE = 0.1;
+/** The share of that push which comes from someone behind. At full strength, crowds that meet in a door lock. */
+const FROM_BEHIND = 0.3;
+/** The same for a wall, which keeps people from brushing along it. */
 const WALL_REPULSION = 0.8, WALL_RANGE = 0.05;
 
 /** How hard a walker veers from someone who is not going its way, and from how many metres off. */
-const SIDESTEP = 0.8, SIDESTEP_RANGE = 1.4;
+const SIDESTEP = 1.2, SIDESTEP_RANGE = 1.4;
 
 /** Someone dead ahead, to within this many metres, is passed on the right. */
 const KEEP_RIGHT = 0.1;
-
-/** People who wish to go ways with a cosine above this are in one stream, and queue. */
-const SAME_WAY = 0;
 
 /** About how long it takes to change direction, in seconds. */
 const TURN_TIME = 0.1;
 
 /** After this many seconds held up, a walker starts to turn its shoulders and squeeze by. */
 const PATIENCE = 0.5;
-/** The share of the distance between two bodies that squeezing gives up each second, and at most. */
-const SQUEEZE_RATE = 0.15, MAX_SQUEEZE = 0.4;
-const GIVE = 1, BEHIND = 1;
+/** In a queue it waits this much longer, and then squeezes only past those who should give way to it. */
+const QUEUE_PATIENCE = 2;
+/** How much nearer than touching a squeezing walker comes with each second, and at most. In metres. */
+const SQUEEZE_RATE = 0.05, MAX_SQUEEZE = 0.22;
 
 /** A wall this near, in metres from the skin, is walked along rather than into. */
 const WALL_TOUCH = 0.01;
@@ -74,26 +75,22 @@ export class SpeedModel {
 
   /** Turns a walker's heading towards its wish, and away from people and walls. */
   turn(walker: Walker, seconds: number): void {
-    const { radius, wishX, wishZ, remaining, heldFor } = this.#bodies, near = this.#neighbours;
+    const { radius, wishX, wishZ, remaining } = this.#bodies, near = this.#neighbours;
     const self = walker.body, ownX = wishX[self], ownZ = wishZ[self];
-    const squeeze = squeezeAfter(heldFor[self]);
     let x = ownX, z = ownZ, veer = 0;
     for (let i = 0; i < near.count; i++) {
       const other = near.body[i], distance = near.distance[i], toX = near.towardsX[i], toZ = near.towardsZ[i];
-      const inStream = ownX * wishX[other] + ownZ * wishZ[other] > SAME_WAY;
+      const inStream = ownX * wishX[other] + ownZ * wishZ[other] > 0;
       const width = radius[self] + radius[other];
-      const gap = distance - width * (inStream ? 1 : 1 - squeeze);
       const ahead = toX * ownX + toZ * ownZ;
-      let push = REPULSION * fade(gap / REPULSION_RANGE);
-      if (ahead < 0) push *= BEHIND;
-      else if (!inStream && remaining[other] > remaining[self]) push *= GIVE;
+      const gap = distance - this.#closest(self, other, toX, toZ);
+      const push = REPULSION * fade(gap / REPULSION_RANGE) * (ahead < 0 ? FROM_BEHIND : 1);
       x -= toX * push;
       z -= toZ * push;
       if (inStream || ahead <= 0 || gap > SIDESTEP_RANGE || ahead * distance > remaining[self]) continue;
-      const toLeft = (toZ * ownX - toX * ownZ) * distance;
-      const urgency = Math.max(0, 1 - Math.abs(toLeft) / (width + 2 * KEEP_RIGHT)) * (1 - gap / SIDESTEP_RANGE);
-      // With y up, a left turn on the ground plane's own terms is a turn to the right as seen from above.
-      veer += toLeft > KEEP_RIGHT ? -urgency : urgency;
+      const toRight = (toZ * ownX - toX * ownZ) * distance;
+      const urgency = Math.max(0, 1 - Math.abs(toRight) / (width + 2 * KEEP_RIGHT)) * (1 - gap / SIDESTEP_RANGE);
+      veer += toRight > KEEP_RIGHT ? -urgency : urgency;
     }
     veer = SIDESTEP * Math.max(-1, Math.min(1, veer));
     // Walls only ever push sideways, or the two sides of a narrow gap would turn people back.
@@ -109,6 +106,20 @@ export class SpeedModel {
     walker.headingZ = z;
   }
 
+  /** How near, from centre to centre, one walker will come to another who is in the direction given. */
+  #closest(self: number, other: number, toX: number, toZ: number): number {
+    const { radius, wishX, wishZ, heldFor } = this.#bodies;
+    const touching = radius[self] + radius[other];
+    let impatience = heldFor[self] - PATIENCE;
+    if (impatience <= 0) return touching;
+    if (wishX[self] * wishX[other] + wishZ[self] * wishZ[other] > 0) {
+      // Of two people, the one who is more in the other's way goes first. That breaks an arch before a door.
+      const goesFirst = toX * (wishX[self] + wishX[other]) + toZ * (wishZ[self] + wishZ[other]) < 0;
+      impatience = goesFirst ? Math.max(0, impatience - QUEUE_PATIENCE) : 0;
+    }
+    return touching - Math.min(MAX_SQUEEZE, impatience * SQUEEZE_RATE);
+  }
+
   #wallVeer({ distance, awayX, awayZ }: WallContact, self: number): number {
     const { radius, wishX, wishZ, remaining } = this.#bodies;
     const push = WALL_REPULSION * fade((distance - radius[self]) / WALL_RANGE) * Math.min(1, remaining[self]);
@@ -117,7 +128,7 @@ export class SpeedModel {
 
   /** Sets a walker's velocity: along its heading, as fast as the nearest person in the way allows. */
   pace(walker: Walker, limit: number): void {
-    const { radius, wishX, wishZ, heldFor } = this.#bodies, near = this.#neighbours;
+    const { radius } = this.#bodies, near = this.#neighbours;
     const self = walker.body, wall = this.#ground.nearest;
     let x = walker.headingX, z = walker.headingZ;
     const length = norm(x, z) || 1;
@@ -129,14 +140,12 @@ export class SpeedModel {
     const free = norm(x, z) || 1;
     x /= free;
     z /= free;
-    const squeeze = squeezeAfter(heldFor[self]);
     let speed = limit * free / length;
     this.leader = -1;
     for (let i = 0; i < near.count; i++) {
       const other = near.body[i], distance = near.distance[i], toX = near.towardsX[i], toZ = near.towardsZ[i];
       if (toX * x + toZ * z <= 0) continue;
-      const inStream = wishX[self] * wishX[other] + wishZ[self] * wishZ[other] > SAME_WAY;
-      const width = (radius[self] + radius[other]) * (inStream ? 1 : 1 - squeeze);
+      const width = this.#closest(self, other, toX, toZ);
       if (Math.abs(toZ * x - toX * z) * distance >= width) continue;
       const allowed = Math.max(0, (distance - width) / TIME_GAP);
       if (allowed < speed) [speed, this.leader] = [allowed, other];
@@ -144,10 +153,6 @@ export class SpeedModel {
     walker.velocityX = x * speed;
     walker.velocityZ = z * speed;
   }
-}
-
-function squeezeAfter(heldFor: number): number {
-  return Math.max(0, Math.min(MAX_SQUEEZE, (heldFor - PATIENCE) * SQUEEZE_RATE));
 }
 
 /** Close to `Math.exp(-t)`, but cheaper, bounded, and rounded the same in every engine. */

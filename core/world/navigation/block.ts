@@ -43,7 +43,7 @@ function boxBlock(kind: Block["kind"], id: string, { at, size, facing }: Box): B
   };
 }
 
-/** The end of a floor whose height runs from `lowest` to `highest`. The floor is to the left of a to b. */
+/** The end of a floor whose height runs from `lowest` to `highest`. */
 export function rimBlock(a: Point, b: Point, lowest: number, highest: number): Block {
   const length = norm(b.x - a.x, b.z - a.z);
   return {

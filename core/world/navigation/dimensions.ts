@@ -7,6 +7,9 @@ export const HEADROOM = 1.8;
 /** The highest step from one floor to the next, in metres. */
 export const STEP_HEIGHT = 0.35;
 
+/** The steepest floor, as rise over run: 50 degrees. */
+export const MAX_SLOPE = 1.19;
+
 /** A solid lower than this, such as a rug or a threshold, is walked over. In metres. */
 export const TRIP_HEIGHT = 0.15;
 

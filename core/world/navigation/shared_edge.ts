@@ -5,12 +5,8 @@ import { heightOn, type Patch } from "./floor.ts";
 /** Patches that differ by more than this in height are not joined. Voxelised stairs need a little over a step. */
 const MAX_RISE = STEP_HEIGHT + 0.1;
 
-/** A stretch of a patch's edge, in metres from the corner at index `edge` of its coordinates. */
+/** A stretch of a patch's edge, with the patch to the left of a to b. */
 export interface SharedEdge {
-  edge: number;
-  from: number;
-  to: number;
-  /** Its ends, with the patch to the left of a to b. */
   ax: number;
   az: number;
   bx: number;
@@ -40,7 +36,7 @@ export function sharedEdge(patch: Patch, other: Patch): SharedEdge | null {
     const ax = x + dx * from / length, az = z + dz * from / length;
     const bx = x + dx * to / length, bz = z + dz * to / length;
     if (rise(patch, other, ax, az) <= MAX_RISE && rise(patch, other, bx, bz) <= MAX_RISE) {
-      return { edge, from, to, ax, az, bx, bz };
+      return { ax, az, bx, bz };
     }
   }
   return null;

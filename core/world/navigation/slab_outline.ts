@@ -8,7 +8,7 @@ import { STEP_HEIGHT, TOUCHING } from "./dimensions.ts";
 /** Slabs with a crack narrower than this between them are one floor, in metres. */
 export const CRACK = 0.005;
 
-/** A place where a slab ends and no other carries on. */
+/** A place where a slab ends and no other carries on. The floor is to the left of the block's direction. */
 export interface SlabRim {
   y: number;
   block: Block;

@@ -3,17 +3,11 @@ import {
   buildCompactHeightfield,
   BuildContext,
   type BuildContextState,
-  buildContours,
-  buildPolyMesh,
-  buildPolyMeshDetail,
-  buildRegionsMonotone,
-  ContourBuildFlags,
   createHeightfield,
   filterLowHangingWalkableObstacles,
   filterWalkableLowHeightSpans,
   type Heightfield,
   NULL_AREA,
-  type PolyMeshDetail,
   rasterizeTriangles,
   WALKABLE_AREA,
 } from "navcat";
@@ -21,23 +15,16 @@ import type { Vec3 } from "../../ontology/space.ts";
 import type { Slab } from "../../wire/layout.ts";
 import type { Bounds } from "./bounds.ts";
 import { norm, side } from "./convex.ts";
-import { HEADROOM, STEP_HEIGHT } from "./dimensions.ts";
-import type { Floor, Patch } from "./floor.ts";
-import { patchRims } from "./patch_rims.ts";
+import { HEADROOM, MAX_SLOPE, STEP_HEIGHT } from "./dimensions.ts";
+import type { Floor } from "./floor.ts";
 import type { Scenery } from "./scenery.ts";
 import { CRACK, isOnSlab, slabRims } from "./slab_outline.ts";
+import { voxelPatches } from "./voxel_patches.ts";
+import { voxelRims } from "./voxel_rims.ts";
 
-/** The steepest floor, as rise over run: 50 degrees. */
-const MAX_SLOPE = 1.19;
 /** In metres. Taller tiles get coarser voxels, since navcat counts no more than `MAX_VOXELS_HIGH`. */
 const VOXEL_HEIGHT = 0.025;
 const MAX_VOXELS_HIGH = 8000;
-/** How far an outline may stray from its voxels, in cells. Just over one, so that diagonals come out straight. */
-const OUTLINE_ERROR = 1.1;
-/** Heights are sampled this often, and followed to within the error, which smooths stairs to ramps. In metres. */
-const HEIGHT_SAMPLING = 0.4;
-const HEIGHT_ERROR = 0.1;
-const MAX_POLYGON_CORNERS = 6;
 
 /** The floor within `bounds` where it has meshes or steps, found by navcat in voxels `cellSize` metres wide. */
 export function voxelFloor(scenery: Scenery, bounds: Bounds, cellSize: number): Floor {
@@ -50,12 +37,8 @@ export function voxelFloor(scenery: Scenery, bounds: Bounds, cellSize: number): 
   filterWalkableLowHeightSpans(field, headroom);
   // There is no erosion here: the rims are grown afterwards, by the exact radius, like any other obstacle.
   const compact = buildCompactHeightfield(context, headroom, climb, field);
-  buildRegionsMonotone(context, compact, 0, 0, 0);
-  const contours = buildContours(context, compact, OUTLINE_ERROR, 0, ContourBuildFlags.CONTOUR_TESS_WALL_EDGES);
-  const polygons = buildPolyMesh(context, contours, MAX_POLYGON_CORNERS);
-  const detail = buildPolyMeshDetail(context, polygons, compact, HEIGHT_SAMPLING, HEIGHT_ERROR);
-  const patches = toPatches(detail, trueHeight(scenery, field.cellHeight));
-  return { patches, rims: patchRims(patches), holds: () => true };
+  const patches = voxelPatches(compact, snapToLevels(scenery, field.cellHeight));
+  return { patches, rims: voxelRims(compact), holds: () => true };
 }
 
 function emptyField({ slabs, triangles }: Scenery, bounds: Bounds, cellSize: number): Heightfield {
@@ -78,8 +61,7 @@ function addTriangles(context: BuildContextState, field: Heightfield, triangles:
   const areas: number[] = [];
   for (let i = 0; i < triangles.length; i += 9) {
     const [a, b, c] = [0, 3, 6].map((corner) => vertexAt(triangles, i + corner));
-    const { slopeX, slopeZ } = slopeOf(a, b, c);
-    areas.push(norm(slopeX, slopeZ) <= MAX_SLOPE ? WALKABLE_AREA : NULL_AREA);
+    areas.push(slopeOf(a, b, c) <= MAX_SLOPE ? WALKABLE_AREA : NULL_AREA);
   }
   const indices = Array.from({ length: triangles.length / 3 }, (_, i) => i);
   rasterizeTriangles(context, field, triangles, indices, areas, 2);
@@ -109,37 +91,16 @@ function addSlabs(field: Heightfield, slabs: readonly Slab[], bounds: Bounds): v
   }
 }
 
-/** Undoes navcat's rounding up, exactly so wherever the floor is level. */
-function trueHeight({ slabs, triangles }: Scenery, voxelHeight: number): (y: number) => number {
+/** Gives a level floor its exact height back. */
+function snapToLevels({ slabs, triangles }: Scenery, voxelHeight: number): (y: number) => number {
   const levels = new Set(slabs.map((slab) => slab.y));
   for (let i = 1; i < triangles.length; i += 9) {
     if (triangles[i] === triangles[i + 3] && triangles[i] === triangles[i + 6]) levels.add(triangles[i]);
   }
-  return (rounded) => {
-    const y = rounded - 1.5 * voxelHeight;
+  return (y) => {
     for (const level of levels) if (Math.abs(level - y) <= voxelHeight) return level;
     return y;
   };
-}
-
-function toPatches(detail: PolyMeshDetail, correct: (y: number) => number): Patch[] {
-  const patches: Patch[] = [];
-  for (let mesh = 0; mesh < detail.nMeshes; mesh++) {
-    const [firstVertex, , firstTriangle, count] = detail.meshes.slice(4 * mesh, 4 * mesh + 4);
-    for (let triangle = firstTriangle; triangle < firstTriangle + count; triangle++) {
-      const [a, b, c] = detail.triangles.slice(4 * triangle, 4 * triangle + 3).map((vertex): Vec3 => {
-        const [x, y, z] = vertexAt(detail.vertices, 3 * (firstVertex + vertex));
-        return [x, correct(y), z];
-      });
-      const turn = side(a[0], a[2], b[0], b[2], c[0], c[2]);
-      if (Math.abs(turn) < 1e-8) continue;
-      patches.push({
-        corners: (turn > 0 ? [a, b, c] : [a, c, b]).flatMap(([x, , z]) => [x, z]),
-        surface: { x: a[0], y: a[1], z: a[2], ...slopeOf(a, b, c) },
-      });
-    }
-  }
-  return patches;
 }
 
 function vertexAt(coordinates: readonly number[], start: number): Vec3 {
@@ -147,10 +108,8 @@ function vertexAt(coordinates: readonly number[], start: number): Vec3 {
 }
 
 /** Infinite or NaN for an upright triangle. */
-function slopeOf(a: Vec3, b: Vec3, c: Vec3): { slopeX: number; slopeZ: number } {
-  const turn = side(a[0], a[2], b[0], b[2], c[0], c[2]);
-  return {
-    slopeX: ((b[1] - a[1]) * (c[2] - a[2]) - (c[1] - a[1]) * (b[2] - a[2])) / turn,
-    slopeZ: ((c[1] - a[1]) * (b[0] - a[0]) - (b[1] - a[1]) * (c[0] - a[0])) / turn,
-  };
+function slopeOf(a: Vec3, b: Vec3, c: Vec3): number {
+  const alongX = (b[1] - a[1]) * (c[2] - a[2]) - (c[1] - a[1]) * (b[2] - a[2]);
+  const alongZ = (c[1] - a[1]) * (b[0] - a[0]) - (b[1] - a[1]) * (c[0] - a[0]);
+  return norm(alongX, alongZ) / Math.abs(side(a[0], a[2], b[0], b[2], c[0], c[2]));
 }
