@@ -1,0 +1,99 @@
+import { InputError } from "../../ontology/input_error.ts";
+import type { Vec2 } from "../../ontology/space.ts";
+import type { Solid } from "../../wire/layout.ts";
+import { type Level, quote, type Source, WALL_SOUND_LOSS } from "./level.ts";
+
+/** Cells along one side. Published benchmark maps have about a thousand. */
+export const MAX_GRID_SIDE = 2048;
+/** Boxes left after merging blocked cells. */
+export const MAX_GRID_WALLS = 250_000;
+
+/** Ground and swamp can be walked on; out of bounds, trees and water cannot. */
+const FREE = ".GSgs";
+const BLOCKED = "@OTWotw";
+
+/** A Moving AI `.map`: one slab under the whole grid, and boxes on its blocked cells. Columns are x and rows z. */
+export function readGrid(text: string, source: Source): Level {
+  const lines = text.trimEnd().split("\n").map((line) => line.trim());
+  const { width, height, firstRow } = readHeader(lines, source.name);
+  const rows = lines.map((cells, index) => ({ cells, line: index + 1 })).slice(firstRow).filter(({ cells }) => cells);
+  const blocked = new Uint8Array(width * height);
+  rows.forEach(({ cells, line }, row) => {
+    const place = `${source.name}:${line}`;
+    if (row === height) throw new InputError(`The map has more rows than its height of ${height}.`, place);
+    for (let column = 0; column < Math.min(width, cells.length); column++) {
+      if (BLOCKED.includes(cells[column])) blocked[row * width + column] = 1;
+      else if (!FREE.includes(cells[column])) {
+        throw new InputError(
+          `Column ${column + 1} holds ${quote(cells[column])}; a cell is one of . G S @ O T W.`,
+          place,
+        );
+      }
+    }
+    if (cells.length !== width) {
+      throw new InputError(`This row has ${cells.length} cells, but the width is ${width}.`, place);
+    }
+  });
+  if (rows.length < height) {
+    throw new InputError(`The map ends after ${rows.length} of its ${height} rows.`, `${source.name}:${lines.length}`);
+  }
+  const [right, bottom] = [width * source.scale, height * source.scale];
+  const outline: Vec2[] = [[0, 0], [right, 0], [right, bottom], [0, bottom]];
+  const floor = { id: `${source.idPrefix}-floor`, y: 0, outline, holes: [] };
+  return { slabs: [floor], meshes: [], solids: mergeCells(blocked, width, source) };
+}
+
+function readHeader(lines: readonly string[], name: string): { width: number; height: number; firstRow: number } {
+  const sides: { width?: number; height?: number } = {};
+  for (const [index, line] of lines.entries()) {
+    const place = `${name}:${index + 1}`;
+    const [keyword, ...rest] = line.toLowerCase().split(/\s+/);
+    if (keyword === "" || keyword === "type") continue;
+    if (keyword === "map" && rest.length === 0) {
+      const { width, height } = sides;
+      if (width && height) return { width, height, firstRow: index + 1 };
+      throw new InputError(`The header gives no "${width ? "height" : "width"}" before "map".`, place);
+    }
+    if (keyword !== "width" && keyword !== "height") {
+      throw new InputError(`Expected "type", "height", "width" or "map", but found ${quote(line)}.`, place);
+    }
+    const value = rest.join(" ");
+    if (!/^\d+$/.test(value) || Number(value) < 1 || Number(value) > MAX_GRID_SIDE) {
+      throw new InputError(
+        `The ${keyword} must be a whole number from 1 to ${MAX_GRID_SIDE}, not ${quote(value)}.`,
+        place,
+      );
+    }
+    sides[keyword] = Number(value);
+  }
+  throw new InputError(`The file ends before the line "map".`, `${name}:${lines.length}`);
+}
+
+/** Covers the blocked cells with rectangles that do not overlap, clearing the cells as it goes. */
+function mergeCells(blocked: Uint8Array, width: number, { name, idPrefix, scale, wallHeight }: Source): Solid[] {
+  const solids: Solid[] = [];
+  for (let first = blocked.indexOf(1); first >= 0; first = blocked.indexOf(1, first)) {
+    const [column, row] = [first % width, Math.floor(first / width)];
+    let [columns, rows] = [1, 0];
+    while (column + columns < width && blocked[first + columns]) columns++;
+    for (let start = first; start < blocked.length; start += width, rows++) {
+      if (blocked.subarray(start, start + columns).includes(0)) break;
+      blocked.fill(0, start, start + columns);
+    }
+    if (solids.length === MAX_GRID_WALLS) {
+      throw new InputError(
+        `The blocked cells make more than ${MAX_GRID_WALLS} separate walls, which is the limit.`,
+        name,
+      );
+    }
+    solids.push({
+      id: `${idPrefix}-wall-${solids.length + 1}`,
+      kind: "wall",
+      soundLoss: WALL_SOUND_LOSS,
+      at: [(column + columns / 2) * scale, 0, (row + rows / 2) * scale],
+      size: [columns * scale, wallHeight, rows * scale],
+      facing: [1, 0],
+    });
+  }
+  return solids;
+}
