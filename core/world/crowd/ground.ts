@@ -2,7 +2,7 @@ import type { Vec3 } from "../../ontology/space.ts";
 import { type Block, offsetFrom, standsAt } from "../navigation/block.ts";
 import { type Barred, barredBy, type Cell, NOTHING_BARRED } from "../navigation/cell.ts";
 import { nearestIn, norm, type Point } from "../navigation/convex.ts";
-import { findCorridor } from "../navigation/corridor_search.ts";
+import { findCorners } from "../navigation/corner_search.ts";
 import { PERSON_RADIUS, SAME_FLOOR, TILE_SIZE, TOUCHING } from "../navigation/dimensions.ts";
 import { heightOn } from "../navigation/floor.ts";
 import type { NavMesh, Spot } from "../navigation/nav_mesh.ts";
@@ -74,8 +74,8 @@ export class Ground {
       return isHere && Math.abs(heightOn(cell.surface, x, z) - y) <= SAME_FLOOR ? end : null;
     };
     for (const barred of [this.isClosed, NOTHING_BARRED]) {
-      const corridor = findCorridor(this.#mesh, from, { x, z, endIn }, barred, maxLength);
-      if (corridor) return tautPath(this.#mesh, from, corridor, barred).slice(1);
+      const corners = findCorners(this.#mesh, from, { x, z, endIn }, barred, maxLength);
+      if (corners) return tautPath(this.#mesh, corners, barred).slice(1);
     }
     return null;
   }

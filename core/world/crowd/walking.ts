@@ -1,3 +1,4 @@
+import { distance } from "../../ontology/space.ts";
 import { norm } from "../navigation/convex.ts";
 import { SAME_FLOOR } from "../navigation/dimensions.ts";
 import { heightOn } from "../navigation/floor.ts";
@@ -29,6 +30,11 @@ const BESIDE = 0.3;
 const SAME_GOAL = 0.5;
 /** Someone who has stood this long at a goal is staying, not about to go on or be removed. In seconds. */
 const STAYING = 1;
+
+/** The radius of a group, in body widths, over the square root of its number. */
+const GROUP_SPREAD = 0.6;
+/** Someone who has got no nearer to the middle of a group for this many seconds stays at its edge. */
+const JOSTLING = 5;
 
 /** People at rest make room at this speed, in m/s. */
 const SHUFFLE_PACE = 0.6;
@@ -123,15 +129,15 @@ export class Walking {
     const { y, radius, wishX, wishZ, heldFor, remaining } = this.bodies;
     itinerary.passCorners(spot!, y[body], 0.75 * radius[body], heldFor[body] > STAYING, this.now);
     const { target, goal, within } = itinerary;
-    const dx = target[0] - spot!.x, dz = target[2] - spot!.z, distance = norm(dx, dz);
+    const dx = target[0] - spot!.x, dz = target[2] - spot!.z, toTarget = norm(dx, dz);
     remaining[body] = itinerary.remainingFrom(spot!);
     // Measured along the way, so that being near the goal on the other side of a wall does not count.
     if (remaining[body] <= Math.max(within, AT_GOAL) && Math.abs(goal[1] - y[body]) <= SAME_FLOOR + within) {
-      if (!itinerary.isOnLastLeg || distance <= AT_GOAL || this.#ground.isInView(spot!, goal)) return false;
+      if (!itinerary.isOnLastLeg || toTarget <= AT_GOAL || this.#ground.isInView(spot!, goal)) return false;
     }
-    if (distance > 0) {
-      wishX[body] = dx / distance;
-      wishZ[body] = dz / distance;
+    if (toTarget > 0) {
+      wishX[body] = dx / toTarget;
+      wishZ[body] = dz / toTarget;
     }
     return true;
   }
@@ -146,9 +152,10 @@ export class Walking {
   }
 
   /** Whether a walker is next to someone who stands on its goal, or who came for the same goal and is nearer. */
-  #hasJoinedOthers({ body }: Walker, itinerary: Itinerary): boolean {
+  #hasJoinedOthers(walker: Walker, itinerary: Itinerary): boolean {
+    const { body } = walker;
     const { x, z, radius, remaining } = this.bodies, near = this.#neighbours;
-    const [goalX, goalY, goalZ] = itinerary.goal;
+    const [goalX, , goalZ] = itinerary.goal;
     for (let i = 0; i < near.count; i++) {
       const other = near.body[i], width = radius[body] + radius[other];
       const { progress, restedAt, finished } = this.walkers[other];
@@ -156,8 +163,11 @@ export class Walking {
       const toGoal = norm(x[other] - goalX, z[other] - goalZ);
       if (toGoal >= remaining[body]) continue;
       if (toGoal < width + BESIDE / 2 && remaining[body] < 2 * (width + BESIDE)) return true;
-      const theirs = finished?.goal;
-      if (theirs && norm(theirs[0] - goalX, theirs[2] - goalZ) + Math.abs(theirs[1] - goalY) < SAME_GOAL) return true;
+      if (!sharesGoal(finished, itinerary)) continue;
+      if (this.now - walker.advancedAt > JOSTLING) return true;
+      // Stopping at the first of them would grow the group as a tail, back along the way they all came.
+      const gathered = this.walkers.filter((each) => sharesGoal(each.finished, itinerary)).length;
+      return remaining[body] < itinerary.within + 2 * radius[body] * (1 + GROUP_SPREAD * Math.sqrt(gathered));
     }
     return false;
   }
@@ -215,4 +225,8 @@ export class Walking {
     if (x !== 0 || z !== 0) this.#move(walker, seconds);
     else walker.shufflesUntil = -Infinity;
   }
+}
+
+function sharesGoal(finished: Itinerary | null, { goal }: Itinerary): boolean {
+  return finished !== null && distance(finished.goal, goal) < SAME_GOAL;
 }

@@ -2,7 +2,7 @@ import type { RouteQuery } from "../services.ts";
 import { isNear } from "./bounds.ts";
 import type { Cell } from "./cell.ts";
 import { nearestIn } from "./convex.ts";
-import type { Goal } from "./corridor_search.ts";
+import type { Goal } from "./corner_search.ts";
 import { PERSON_RADIUS, SAME_FLOOR, TOUCHING } from "./dimensions.ts";
 import { heightOn } from "./floor.ts";
 import type { NavMesh, Spot } from "./nav_mesh.ts";

@@ -3,7 +3,7 @@ import type { RouteQuery, Zone } from "../services.ts";
 import { boundsAround } from "./bounds.ts";
 import { barredBy, type Cell } from "./cell.ts";
 import { norm } from "./convex.ts";
-import { findCorridor, type Goal } from "./corridor_search.ts";
+import { findCorners, type Goal } from "./corner_search.ts";
 import { TOUCHING } from "./dimensions.ts";
 import { goalOf } from "./goal.ts";
 import type { NavMesh, Spot } from "./nav_mesh.ts";
@@ -54,9 +54,9 @@ function pathAround(whole: NavMesh, from: Vec3, zones: readonly Zone[], query: R
   const barred = barredBy(query.shutDoors);
   const start = nearestSpotInRoom(mesh, from, 0, query.shutDoors);
   const goal = goalOf(whole, query);
-  const corridor = start && hasEnd(mesh, goal, query) && findCorridor(mesh, start, goal, barred);
-  if (!corridor) return null;
-  return { points: tautPath(mesh, start, corridor, barred), endsInDoors: corridor.end.cell.doors };
+  const corners = start && hasEnd(mesh, goal, query) && findCorners(mesh, start, goal, barred);
+  if (!corners) return null;
+  return { points: tautPath(mesh, corners, barred), endsInDoors: corners[corners.length - 1].cell.doors };
 }
 
 /** A goal with nowhere to stand near it is refused without searching the whole building. */

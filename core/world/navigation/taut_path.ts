@@ -1,7 +1,6 @@
 import type { Vec3 } from "../../ontology/space.ts";
 import type { Barred, Portal } from "./cell.ts";
 import { norm, side } from "./convex.ts";
-import type { Corridor } from "./corridor_search.ts";
 import { TOUCHING } from "./dimensions.ts";
 import { heightOn } from "./floor.ts";
 import type { NavMesh, Spot } from "./nav_mesh.ts";
@@ -11,14 +10,13 @@ import { walkStraight } from "./surface_walk.ts";
 /** A leg gets another point wherever the floor is farther than this above or below it, in metres. */
 const MAX_HEIGHT_ERROR = 0.25;
 
-/** The corners of the shortest way through a corridor, with a point at the foot and the head of each slope. */
-export function tautPath(mesh: NavMesh, start: Spot, corridor: Corridor, barred: Barred): Vec3[] {
-  const corners = pullString(start, corridor);
-  const points = [placeOf(start)];
+/** The corners that are needed, with a point at the foot and the head of each slope. */
+export function tautPath(mesh: NavMesh, corners: readonly Spot[], barred: Barred): Vec3[] {
+  const points = [placeOf(corners[0])];
   for (let from = 0; from < corners.length - 1;) {
     let to = from + 1;
     let passed = walkStraight(mesh, corners[from], placeOf(corners[to]), barred) ?? [];
-    // A corridor may bend at a corner of a cell where nothing stands.
+    // The search may bend at a corner of a cell where nothing stands.
     while (to + 1 < corners.length) {
       const shortcut = walkStraight(mesh, corners[from], placeOf(corners[to + 1]), barred);
       if (!shortcut) break;
@@ -30,34 +28,6 @@ export function tautPath(mesh: NavMesh, start: Spot, corridor: Corridor, barred:
     from = to;
   }
   return points;
-}
-
-/** The funnel algorithm. */
-function pullString(start: Spot, { portals, end }: Corridor): Spot[] {
-  const gates = [...portals, { to: end.cell, leftX: end.x, leftZ: end.z, rightX: end.x, rightZ: end.z }];
-  const corners = [start];
-  let apex = start, left = start, right = start;
-  let leftGate = -1, rightGate = -1;
-  const turn = (to: Spot, x: number, z: number): number =>
-    isSame(apex, to) || norm(x - apex.x, z - apex.z) < TOUCHING ? 0 : side(apex.x, apex.z, to.x, to.z, x, z);
-  for (let gate = 0; gate < gates.length; gate++) {
-    const { to: cell, leftX, leftZ, rightX, rightZ } = gates[gate];
-    const roundsLeft = turn(left, rightX, rightZ) > 1e-9 && turn(left, leftX, leftZ) > 1e-9;
-    const roundsRight = turn(right, leftX, leftZ) < -1e-9 && turn(right, rightX, rightZ) < -1e-9;
-    if (roundsLeft || roundsRight) {
-      apex = left = right = roundsLeft ? left : right;
-      gate = leftGate = rightGate = roundsLeft ? leftGate : rightGate;
-      corners.push(apex);
-      continue;
-    }
-    if (turn(right, rightX, rightZ) >= -1e-9) [right, rightGate] = [{ cell, x: rightX, z: rightZ }, gate];
-    if (turn(left, leftX, leftZ) <= 1e-9) [left, leftGate] = [{ cell, x: leftX, z: leftZ }, gate];
-  }
-  return [...corners, end];
-}
-
-function isSame(a: Spot, b: Spot): boolean {
-  return norm(a.x - b.x, a.z - b.z) < TOUCHING;
 }
 
 /** The place on the floor where the line from a to b crosses a portal, unless it runs along it. */

@@ -1,0 +1,108 @@
+import type { Barred, Cell, Portal } from "./cell.ts";
+import { norm, type Point, side } from "./convex.ts";
+import { type Corner, cornerBefore, cornersTo, firstCorner, type Funnel, funnelOf, stringTo } from "./funnel.ts";
+import { MinHeap } from "./min_heap.ts";
+import type { NavMesh, Spot } from "./nav_mesh.ts";
+
+/** A search gives up after passing this many portals. A city of 256 by 256 m has about 25,000. */
+export const MAX_SEARCH_STEPS = 400_000;
+
+/** A metre short of the goal is as bad as this many metres more to walk. */
+const SHORTFALL_COST = 3;
+
+const CROSSING_GUESSES = 3;
+
+export interface Goal extends Point {
+  /** Where in this cell a route could end, if anywhere. */
+  endIn(cell: Cell): Spot | null;
+}
+
+/** A way into a cell, by the taut strings to the ends of the portal that it comes through. */
+interface Approach {
+  from: Cell | null;
+  portal: Portal | null;
+  left: Corner;
+  right: Corner;
+  /** The least that the whole route can measure. */
+  estimate: number;
+}
+
+let searches = 0;
+
+/**
+ * The corners of a short way from the start to the goal, by A* over portals. Costs are those of the taut string,
+ * not of the hops between portal midpoints, so the shape of the cells hardly affects which way is chosen.
+ */
+export function findCorners(
+  mesh: NavMesh,
+  start: Spot,
+  goal: Goal,
+  barred: Barred,
+  maxLength = Infinity,
+): Spot[] | null {
+  const search = ++searches;
+  const open = new MinHeap<Approach>();
+  const first = firstCorner(start);
+  open.push({ from: null, portal: null, left: first, right: first, estimate: 0 });
+  let best: Spot[] | null = null;
+  let bestCost = maxLength;
+  for (let step = 0; step < MAX_SEARCH_STEPS;) {
+    const approach = open.pop();
+    if (!approach || approach.estimate >= bestCost - 1e-9) break;
+    if (approach.portal) {
+      if (approach.estimate !== approach.portal.estimate) continue;
+      approach.portal.estimate = -Infinity;
+    }
+    step++;
+    const cell = approach.portal?.to ?? start.cell;
+    const funnel = funnelOf(approach.left, approach.right);
+    const end = goal.endIn(cell);
+    if (end) {
+      const cost = lengthTo(funnel, end.x, end.z) + SHORTFALL_COST * norm(goal.x - end.x, goal.z - end.z);
+      if (cost < bestCost) [best, bestCost] = [[...cornersTo(cornerBefore(funnel, end.x, end.z)), end], cost];
+    }
+    for (const portal of mesh.portalsOf(cell)) {
+      const known = portal.search === search ? portal.estimate : Infinity;
+      if (known === -Infinity || portal.to === approach.from || barred(portal.to)) continue;
+      const estimate = estimateThrough(funnel, portal, goal);
+      if (estimate >= known) continue;
+      portal.search = search;
+      portal.estimate = estimate;
+      const left = stringTo(funnel, portal.to, portal.leftX, portal.leftZ);
+      const right = stringTo(funnel, portal.to, portal.rightX, portal.rightZ);
+      open.push({ from: cell, portal, left, right, estimate });
+    }
+  }
+  return best;
+}
+
+function lengthTo(funnel: Funnel, x: number, z: number): number {
+  const corner = cornerBefore(funnel, x, z);
+  return corner.length + norm(x - corner.x, z - corner.z);
+}
+
+/** The length of the shortest way through a portal, if nothing beyond it were in the way. */
+function estimateThrough(funnel: Funnel, portal: Portal, goal: Point): number {
+  let corner = funnel.apex, least = Infinity;
+  // The best place to cross depends on the corner before it, and that corner on the place.
+  for (let guess = 0; guess < CROSSING_GUESSES; guess++) {
+    const share = bestCrossing(portal, corner.x, corner.z, goal);
+    const x = portal.rightX + (portal.leftX - portal.rightX) * share;
+    const z = portal.rightZ + (portal.leftZ - portal.rightZ) * share;
+    const before = cornerBefore(funnel, x, z);
+    least = Math.min(least, before.length + norm(x - before.x, z - before.z) + norm(goal.x - x, goal.z - z));
+    if (before === corner) break;
+    corner = before;
+  }
+  return least;
+}
+
+/** Where, from 0 at its right to 1 at its left, a portal is touched by the shortest way from (x, z) to the goal. */
+function bestCrossing({ leftX, leftZ, rightX, rightZ }: Portal, x: number, z: number, goal: Point): number {
+  const dx = leftX - rightX, dz = leftZ - rightZ;
+  const before = Math.abs(side(rightX, rightZ, leftX, leftZ, x, z));
+  const beyond = Math.abs(side(rightX, rightZ, leftX, leftZ, goal.x, goal.z));
+  const weight = before > 0 ? before / (before + beyond) : 0;
+  const run = (x + (goal.x - x) * weight - rightX) * dx + (z + (goal.z - z) * weight - rightZ) * dz;
+  return Math.max(0, Math.min(1, run / (dx * dx + dz * dz)));
+}
