@@ -38,6 +38,8 @@ const COMMON: BuildOptions = {
   platform: "browser",
   tsconfigRaw: {},
   logLevel: "silent",
+  // A pattern that matches nothing must fail like one that does, or a script could learn which files exist.
+  logOverride: { "empty-glob": "error" },
 };
 
 /** @param options.entry The absolute path of the author's script. `runtime` is the module that exports `serve`. */

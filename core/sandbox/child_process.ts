@@ -1,10 +1,9 @@
 import { join, parse } from "node:path";
-import { fileURLToPath } from "node:url";
+import type { ChildSources } from "./child_sources.ts";
 import { describeBytes, type Limits, MEGABYTE } from "./limits.ts";
 import { lineSender, LineTooLong, readLines } from "./lines.ts";
 import { EXIT_OUT_OF_MEMORY } from "./protocol.ts";
 
-const RELAY = fileURLToPath(new URL("./child/relay.ts", import.meta.url));
 const MOST_STDERR_CHARACTERS = 4096;
 const ON_WINDOWS = Deno.build.os === "windows";
 
@@ -21,11 +20,12 @@ export class ChildProcess {
   #limits: Limits;
   #gone: Promise<void>;
 
-  constructor(limits: Limits, listener: ChildListener) {
+  constructor(sources: ChildSources, limits: Limits, listener: ChildListener) {
     this.#limits = limits;
-    this.#process = spawn(limits);
+    this.#process = spawn(sources.relay, limits);
     // A broken pipe means that the child has ended, and its exit status says why.
     this.send = lineSender(this.#process.stdin, () => {});
+    this.send(JSON.stringify(sources.worker));
     this.#gone = this.#watch(listener);
   }
 
@@ -65,17 +65,20 @@ export class ChildProcess {
   }
 }
 
-function spawn({ heapBytes, memoryBytes }: Limits): Deno.ChildProcess {
+function spawn(relay: string, { heapBytes, memoryBytes }: Limits): Deno.ChildProcess {
   const deno = Deno.execPath();
+  const entry = `data:text/javascript;base64,${btoa(relay)}`;
   const v8Flags = `--max-old-space-size=${Math.ceil(heapBytes / MEGABYTE)},--disallow-code-generation-from-strings`;
   const flags = ["--quiet", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt", "--no-code-cache"];
   return new Deno.Command(deno, {
-    args: ["run", ...flags, `--v8-flags=${v8Flags}`, RELAY, String(memoryBytes)],
+    args: ["run", ...flags, `--v8-flags=${v8Flags}`, entry, String(memoryBytes)],
     cwd: parse(deno).root,
     clearEnv: true,
     env: {
       // Nobody can create a folder inside a file, so caches, localStorage and KV have nowhere to write.
       DENO_DIR: join(deno, "no-storage"),
+      // Otherwise Deno would load the user's .npmrc, tokens and all.
+      [ON_WINDOWS ? "USERPROFILE" : "HOME"]: `${deno}.no-home`,
       DENO_NO_PACKAGE_JSON: "1",
       DENO_NO_UPDATE_CHECK: "1",
       NO_COLOR: "1",

@@ -1,7 +1,7 @@
 import { grantedFetch } from "./granted_fetch.ts";
 import { grantedRead } from "./granted_read.ts";
 import type { Grants } from "./grants.ts";
-import type { Limits } from "./limits.ts";
+import { describeBytes, type Limits } from "./limits.ts";
 import type { Answer, Ask } from "./protocol.ts";
 
 /**
@@ -12,6 +12,7 @@ export class GrantDesk {
   #queue: Promise<void> = Promise.resolve();
   #unanswered = 0;
   #accepted = 0;
+  #queuedBytes = 0;
   #closed = false;
   #current: AbortController | undefined;
 
@@ -19,22 +20,25 @@ export class GrantDesk {
     private readonly grants: Grants,
     private readonly folder: string,
     private readonly limits: Limits,
-    private readonly deliver: (answer: Answer) => Promise<void> | void,
+    private readonly deliver: (answer: Answer) => void,
   ) {}
 
   get isBusy(): boolean {
     return this.#unanswered > 0;
   }
 
-  /** Returns false if the script has asked too often since the last `restore`. */
-  accept(ask: Ask): boolean {
-    if (++this.#accepted > this.limits.grantedRequests) return false;
+  /** Queues `ask`, or else returns the limit that it goes over, in words. */
+  accept(ask: Ask, bytes: number): string | undefined {
+    const { grantedRequests, messageBytes } = this.limits;
+    if (++this.#accepted > grantedRequests) return `${grantedRequests} fetches and file reads in one step`;
+    this.#queuedBytes += bytes;
+    if (this.#queuedBytes > messageBytes) return `${describeBytes(messageBytes)} of fetches at once`;
     this.#unanswered++;
     this.#queue = this.#queue.then(async () => {
-      if (!this.#closed) await this.deliver(await this.#answer(ask));
+      if (!this.#closed) this.deliver(await this.#answer(ask));
       this.#unanswered--;
+      this.#queuedBytes -= bytes;
     });
-    return true;
   }
 
   restore(): void {

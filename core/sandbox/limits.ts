@@ -8,7 +8,7 @@ export interface Limits {
   heapBytes: number;
   /** Resident bytes of the whole process, which is what bounds buffers and WebAssembly memory. */
   memoryBytes: number;
-  /** Bytes in one message from the script. */
+  /** Bytes in one message from the script, and in all its unanswered fetches together. */
   messageBytes: number;
   /** Lines the script may log in a burst. Each answered request restores `LOG_SHARE_RESTORED` of them. */
   logLines: number;

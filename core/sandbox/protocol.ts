@@ -3,7 +3,7 @@
 export const TO_GUEST = { start: "S", request: "Q", answer: "A", ping: "P" } as const;
 export const TO_HOST = { reply: "q", threw: "t", ask: "a", log: "l", pong: "p", crashed: "c" } as const;
 
-/** The child reports this by exit code, because its pipe may be full. */
+/** The child reports this by exit code, because the pipe belongs to the worker. */
 export const EXIT_OUT_OF_MEMORY = 71;
 
 /** The file name that a bundle has in stack traces. */

@@ -1,5 +1,6 @@
 import type { Bundle } from "./bundle.ts";
 import { ChildProcess } from "./child_process.ts";
+import { type ChildSources, childSources } from "./child_sources.ts";
 import { GrantDesk } from "./grant_desk.ts";
 import { type Grants, NO_GRANTS } from "./grants.ts";
 import { MalformedMessage, parseAsk, parseLog, parseReply, parseThrown } from "./guest_messages.ts";
@@ -8,7 +9,6 @@ import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
 import { LogBudget } from "./log_budget.ts";
 import { type LogLine, type Thrown, TO_GUEST, TO_HOST } from "./protocol.ts";
 import { TimeBudget } from "./time_budget.ts";
-import { workerSource } from "./worker_source.ts";
 
 const STARTUP_SECONDS = 30;
 const MOST_ERROR_CHARACTERS = 2000;
@@ -38,10 +38,8 @@ export class Sandbox {
 
   /** Resolves once the runtime's `serve` has returned. The author's script is not evaluated until it calls `load`. */
   static async start(bundle: Bundle, options: SandboxOptions): Promise<Sandbox> {
-    const source = await workerSource();
-    const sandbox = new Sandbox(bundle, options);
+    const sandbox = new Sandbox(bundle, await childSources(), options);
     try {
-      sandbox.#child.send(JSON.stringify(source));
       await sandbox.#exchange(TO_GUEST.start, bundle.code);
       sandbox.#time.seconds = sandbox.#limits.requestSeconds;
       return sandbox;
@@ -51,7 +49,7 @@ export class Sandbox {
     }
   }
 
-  private constructor(bundle: Bundle, { onLog, grants = NO_GRANTS, limits }: SandboxOptions) {
+  private constructor(bundle: Bundle, sources: ChildSources, { onLog, grants = NO_GRANTS, limits }: SandboxOptions) {
     this.#bundle = bundle;
     this.#onLog = onLog;
     this.#limits = { ...DEFAULT_LIMITS, ...limits };
@@ -59,7 +57,7 @@ export class Sandbox {
     this.#desk = new GrantDesk(grants, bundle.folder, this.#limits, (answer) => {
       this.#child.send(TO_GUEST.answer + JSON.stringify(answer));
     });
-    this.#child = new ChildProcess(this.#limits, {
+    this.#child = new ChildProcess(sources, this.#limits, {
       onLine: (line) => this.#receive(line),
       onEnd: (reason) => this.#stop(reason),
     });
@@ -119,9 +117,10 @@ export class Sandbox {
       }
       case TO_HOST.log:
         return this.#log(parseLog(json));
-      case TO_HOST.ask:
-        if (this.#desk.accept(parseAsk(json))) return;
-        return this.#stop(`it made more than ${this.#limits.grantedRequests} fetches and file reads in one step`);
+      case TO_HOST.ask: {
+        const exceeded = this.#desk.accept(parseAsk(json), json.length);
+        return exceeded === undefined ? undefined : this.#stop(`it asked for more than ${exceeded}`);
+      }
       case TO_HOST.pong:
         return this.#time.notePong();
       case TO_HOST.crashed:

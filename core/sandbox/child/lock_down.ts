@@ -19,6 +19,9 @@ const WEB = `
 /** These explain themselves when called, where the rest are simply missing. */
 const REFUSED = ["Worker", "WebSocket", "EventSource", "BroadcastChannel", "alert", "confirm", "prompt"];
 
+/** Any other getter of `Deno` loads a function on first use. */
+const DATA_GETTERS = ["pid", "ppid", "exitCode", "mainModule", "telemetry"];
+
 const { NotCapable } = Deno.errors;
 
 function refusal(name: string): () => never {
@@ -31,7 +34,7 @@ function refusal(name: string): () => never {
 /** A `Deno` that holds nothing of the real one but its error classes. Calls other than `working` are refused. */
 export function denoStandIn(working: Record<string, unknown>): object {
   const functions = Object.entries(Object.getOwnPropertyDescriptors(Deno))
-    .filter(([, { value, get }]) => get || typeof value === "function");
+    .filter(([name, { value, get }]) => get ? !DATA_GETTERS.includes(name) : typeof value === "function");
   const methods = (owner: string, names: string[]) =>
     Object.fromEntries(names.map((name) => [name, refusal(`Deno.${owner}.${name}`)]));
   return {

@@ -12,8 +12,14 @@ import { denoStandIn, lockDown } from "./lock_down.ts";
 const STACK_FRAMES = 50;
 
 const { parse, stringify } = JSON;
-const { inspect } = Deno;
-const post = (globalThis as unknown as Worker).postMessage.bind(globalThis);
+const { inspect, stdout: wire } = Deno;
+const encoder = new TextEncoder();
+
+/** Blocks while the pipe is full, so a flood waits for the host and never holds up the thread that watches. */
+function post(line: string): void {
+  const bytes = encoder.encode(line + "\n");
+  for (let written = 0; written < bytes.length;) written += wire.writeSync(bytes.subarray(written));
+}
 
 function send(kind: string, value?: unknown): void {
   post(kind + (stringify(value) ?? ""));

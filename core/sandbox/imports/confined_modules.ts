@@ -1,7 +1,8 @@
 import { basename, extname } from "node:path";
-import type { Loader, OnLoadResult, Plugin } from "esbuild";
+import type { Loader, Location, OnLoadResult, Plugin, TransformFailure } from "esbuild";
 import { decodeText } from "../../ontology/decode_text.ts";
 import { InputError } from "../../ontology/input_error.ts";
+import { findComputedImport } from "./computed_imports.ts";
 import { readBounded } from "./manifest.ts";
 import { ASYNC_HOOKS, EMPTY_MODULE, type Resolver, SOURCE_FILE } from "./resolver.ts";
 
@@ -12,6 +13,8 @@ export const ROOT_MODULE = "incarna:root";
 /** The bundle's one parameter, through which the worker hands over what the bundle cannot import. */
 export const BRIDGE = "__incarnaBridge";
 
+const COMPUTED_IMPORT = "The path of an import must be written out in full, not computed";
+
 const LOADERS_BY_TYPE = new Map<string, Loader>([["json", "json"], ["text", "text"], ["bytes", "binary"]]);
 
 const BUILT_IN = new Map([
@@ -21,7 +24,7 @@ const BUILT_IN = new Map([
 
 /**
  * Supplies every module of a build, starting from `root`, whose imports are real paths. Outside its "file" namespace
- * and without a `resolveDir`, esbuild reads nothing itself: no tsconfig, package.json, source map or glob.
+ * and without a `resolveDir`, esbuild looks for no tsconfig or package.json.
  */
 export function confinedModules(root: string, resolver: Resolver): Plugin {
   return {
@@ -36,23 +39,41 @@ export function confinedModules(root: string, resolver: Resolver): Plugin {
           return { errors: [{ text: `Cannot import "${path}": ${(error as Error).message}` }] };
         }
       });
-      build.onLoad({ filter: /^/ }, ({ path, with: attributes }) => {
+      build.onLoad({ filter: /^/ }, async ({ path, namespace, with: attributes }) => {
+        // Whatever esbuild found by itself has not been through the resolver.
+        if (namespace !== NAMESPACE) return { errors: [{ text: COMPUTED_IMPORT }] };
         const builtIn = path === ROOT_MODULE ? root : BUILT_IN.get(path);
         if (builtIn !== undefined) return { contents: builtIn, loader: "js" };
         try {
-          return load(path, attributes.type);
+          return await load(path, attributes.type);
         } catch (error) {
-          return { errors: [{ text: (error as Error).message }] };
+          const [syntaxError] = (error as Partial<TransformFailure>).errors ?? [];
+          return failureIn(path, syntaxError?.text ?? (error as Error).message, syntaxError?.location);
         }
       });
     },
   };
 }
 
-function load(path: string, type: string | undefined): OnLoadResult {
+async function load(path: string, type: string | undefined): Promise<OnLoadResult> {
   const loader = LOADERS_BY_TYPE.get(type ?? "") ?? loaderByName(path);
   const bytes = readBounded(path);
-  return { contents: loader === "binary" ? bytes : decodeText(bytes), loader };
+  if (loader === "binary") return { contents: bytes, loader };
+  const text = decodeText(bytes);
+  if (loader !== "ts" && loader !== "js") return { contents: text, loader };
+  const contents = withoutSourceMap(text);
+  const computed = await findComputedImport(contents, loader);
+  return computed ? failureIn(path, COMPUTED_IMPORT, computed) : { contents, loader };
+}
+
+/** Without a location, esbuild places the failure at the import that asked for the file. */
+function failureIn(path: string, text: string, location?: Location | null): OnLoadResult {
+  return { errors: [{ text, location: location && { ...location, file: path, namespace: NAMESPACE } }] };
+}
+
+/** esbuild reads whichever file the last such comment names, so the last one is made to name none. */
+function withoutSourceMap(source: string): string {
+  return source.includes("sourceMappingURL") ? `${source}\n//# sourceMappingURL=data:,{}` : source;
 }
 
 function loaderByName(path: string): Loader {
