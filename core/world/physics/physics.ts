@@ -1,15 +1,16 @@
-import * as cannon from "cannon-es";
 import type { Vec3 } from "../../ontology/space.ts";
 import type { Box, Layout } from "../../wire/layout.ts";
 import type { Physics, Rotation } from "../services.ts";
 import { type Bounds, BoundsIndex, grown } from "./bounds_index.ts";
 import { CONTACT_MARGIN, contactPatch } from "./contact_patch.ts";
-import { boundsOf, boxHull, tilted } from "./hull.ts";
-import { Prop } from "./prop.ts";
-import { allowedSinking, MAX_LIFT, safeMotion } from "./safe_motion.ts";
+import { boundsOf, tilted } from "./hull.ts";
+import { keepOutOfBuilding } from "./keep_out_of_building.ts";
+import { type Cause, Prop } from "./prop.ts";
+import { contactsBetween, loadsOn } from "./prop_contacts.ts";
+import { allowedSinking } from "./safe_motion.ts";
 import { Solver } from "./solver.ts";
 import { Surroundings } from "./surroundings.ts";
-import { minus, plusScaled, scaled } from "./vectors.ts";
+import { scaled } from "./vectors.ts";
 import { Walker } from "./walker.ts";
 
 /** The longest substep in seconds; stacks sag and shiver at a whole tick. */
@@ -79,8 +80,7 @@ class PropPhysics implements Physics {
     const prop = this.#props.get(id);
     if (!prop) return;
     this.#wake(prop);
-    prop.body.applyImpulse(new cannon.Vec3(...impulse));
-    prop.limitSpeed();
+    prop.shove(impulse);
   }
 
   placeWalker(id: string, at: Vec3, radius: number, height: number): void {
@@ -128,7 +128,7 @@ class PropPhysics implements Physics {
 
     for (let substep = 0; substep < substeps; substep++) {
       this.#solver.substep((first, second) => {
-        first.forEach((body, pair) => this.#collide(byBody.get(body)!, byBody.get(second[pair])!));
+        this.#collide(first.map((body, pair) => [byBody.get(body)!, byBody.get(second[pair])!]));
         for (const prop of this.#awake) {
           const box = prop.box();
           for (const walker of pushers.get(prop) ?? []) {
@@ -140,65 +140,47 @@ class PropPhysics implements Physics {
           this.#solver.touch(this.#solver.building, prop.body, patches, allowedSinking(box));
         }
       });
-      for (const prop of this.#awake) this.#keepOutOfBuilding(prop);
+      for (const prop of this.#awake) keepOutOfBuilding(prop, this.#surroundings, seconds / substeps);
     }
   }
 
-  #collide(a: Prop, b: Prop): void {
-    const patch = contactPatch(b.box(), boxHull(a.box()));
-    if (!patch) return;
-    if (Math.max(a.cornerSpeed, b.cornerSpeed) > WAKING_SPEED) {
-      this.#wake(a);
-      this.#wake(b);
+  #collide(pairs: readonly (readonly [Prop, Prop])[]): void {
+    const contacts = contactsBetween(pairs);
+    for (const { lower, upper } of contacts) {
+      if (Math.max(lower.cornerSpeed, upper.cornerSpeed) <= WAKING_SPEED) continue;
+      for (const prop of [lower, upper]) if (!this.#awake.has(prop)) this.#wake(prop);
     }
-    this.#solver.touch(a.body, b.body, [patch], MAX_PROP_OVERLAP);
-  }
-
-  /** Makes the last substep's move again, only as far as the building lets it. */
-  #keepOutOfBuilding(prop: Prop): void {
-    const { position, quaternion, previousPosition, previousQuaternion, angularVelocity, boundingRadius } = prop.body;
-    const arrived = prop.box();
-    const left = prop.box(previousPosition, previousQuaternion);
-    const wanted = minus(arrived.centre, left.centre);
-    // A slide may turn the motion in any direction, but does not lengthen it.
-    const range = angularVelocity.length() * MAX_SUBSTEP * boundingRadius + position.distanceTo(previousPosition) +
-      MAX_LIFT;
-    const hulls = this.#surroundings.near(grown(boundsOf(left), range));
-    let motion = safeMotion(left, arrived.axes, wanted, hulls);
-    if (!motion) {
-      quaternion.copy(previousQuaternion);
-      angularVelocity.scale(0.5, angularVelocity);
-      motion = safeMotion(left, left.axes, wanted, hulls)!;
+    const loads = loadsOn(contacts);
+    for (const prop of this.#awake) prop.bear(loads.get(prop) ?? 0);
+    for (const { lower, upper, patch } of contacts) {
+      this.#solver.touch(lower.body, upper.body, [patch], MAX_PROP_OVERLAP);
     }
-    position.set(...plusScaled(left.centre, motion, 1));
-    position.y = Math.max(position.y, this.#surroundings.groundY);
-    prop.limitSpeed();
   }
 
   /** Puts still props to sleep, wakes what the others were touching, and returns those others. */
   #settle(seconds: number): Prop[] {
     const moved: Prop[] = [];
-    const vacated: Bounds[] = [];
+    const vacated: [Bounds, Cause][] = [];
     for (const prop of this.#awake) {
       const outcome = prop.settle(seconds);
       if (outcome === "asleep") this.#awake.delete(prop);
-      if (outcome !== "moved") continue;
+      if (outcome === "asleep" || outcome === "still") continue;
       moved.push(prop);
-      vacated.push(prop.bounds);
+      vacated.push([prop.bounds, outcome === "crept" ? "creep" : "disturbed"]);
       this.#places.remove(prop);
       prop.bounds = boundsOf(prop.box());
       this.#places.add(prop);
     }
-    for (const bounds of vacated) this.#wakeAround(bounds);
+    for (const [bounds, cause] of vacated) this.#wakeAround(bounds, cause);
     return moved;
   }
 
-  #wakeAround(bounds: Bounds): void {
-    for (const prop of this.#places.near(grown(bounds, TOUCHING))) this.#wake(prop);
+  #wakeAround(bounds: Bounds, cause?: Cause): void {
+    for (const prop of this.#places.near(grown(bounds, TOUCHING))) this.#wake(prop, cause);
   }
 
-  #wake(prop: Prop): void {
-    prop.wake();
+  #wake(prop: Prop, cause: Cause = "disturbed"): void {
+    prop.wake(cause);
     this.#awake.add(prop);
   }
 }

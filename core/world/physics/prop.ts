@@ -16,6 +16,15 @@ const MIN_HALF_SIZE = 0.001;
 const STILL_DISTANCE = 0.001;
 /** How long a prop must be still before it sleeps: briefly if it woke for nothing, longer if it may yet topple. */
 const SECONDS_TO_SLEEP = { unmoved: 0.09, moved: 0.39 };
+/** A prop that keeps moving, yet gets no further than this many metres in this many seconds, is wedged and is stopped. */
+const CREEP = { distance: 0.05, seconds: 2 };
+/** The solver cannot hold up much more than this many times a body's mass. */
+const MAX_LOAD_RATIO = 2;
+
+/** Why a prop is woken: a neighbour crept, or anything else happened to it. */
+export type Cause = "creep" | "disturbed";
+
+type Pose = Pick<cannon.Body, "position" | "quaternion">;
 
 /** A loose box: its rigid body, and the pose that the rest of the world last heard of. */
 export class Prop {
@@ -23,15 +32,18 @@ export class Prop {
   /** Where it was at the end of the last step. */
   bounds: Bounds;
   readonly #half: Vec3;
-  readonly #knownPosition: cannon.Vec3;
-  readonly #knownRotation: cannon.Quaternion;
+  #known: Pose;
+  #creepStart: Pose;
+  readonly mass: number;
   #secondsToSleep = SECONDS_TO_SLEEP.unmoved;
+  #secondsCreeping = 0;
 
   constructor(readonly id: string, { at, size, facing }: Box, mass: number) {
     const half = (extent: number): number => Math.max(MIN_HALF_SIZE, extent / 2);
     this.#half = [half(size[0]), half(size[1]), half(size[2])];
+    this.mass = Math.max(MIN_MASS, mass);
     this.body = new cannon.Body({
-      mass: Math.max(MIN_MASS, mass),
+      mass: this.mass,
       // With the margin, the broadphase also pairs props that all but touch.
       shape: new cannon.Box(new cannon.Vec3(...this.#half.map((extent) => extent + CONTACT_MARGIN))),
       linearDamping: 0.05,
@@ -42,8 +54,7 @@ export class Prop {
     this.body.quaternion.setFromAxisAngle(cannon.Vec3.UNIT_Y, Math.atan2(-facing[1], facing[0]));
     this.body.updateInertiaWorld(true);
     this.body.aabbNeedsUpdate = true;
-    this.#knownPosition = this.body.position.clone();
-    this.#knownRotation = this.body.quaternion.clone();
+    this.#known = this.#creepStart = this.#pose();
     this.bounds = boundsOf(this.box());
   }
 
@@ -78,31 +89,63 @@ export class Prop {
     shorten(this.body.angularVelocity, MAX_SPIN);
   }
 
-  wake(): void {
+  /** In newton seconds, through its centre. */
+  shove(impulse: Vec3): void {
+    this.body.velocity.addScaledVector(1 / this.mass, new cannon.Vec3(...impulse), this.body.velocity);
+    this.limitSpeed();
+  }
+
+  /** Makes the body heavy enough to carry a load, in kilograms, until told another. */
+  bear(load: number): void {
+    const { body } = this;
+    const mass = Math.max(this.mass, load / MAX_LOAD_RATIO), factor = mass / body.mass;
+    if (factor === 1) return;
+    body.mass = mass;
+    body.invMass = 1 / mass;
+    body.force.scale(factor, body.force);
+    body.invInertia.scale(1 / factor, body.invInertia);
+    body.updateInertiaWorld(true);
+  }
+
+  /** A neighbour's creeping gives no fresh start, or two wedged props would keep each other awake for ever. */
+  wake(cause: Cause): void {
+    if (cause === "disturbed") this.#secondsCreeping = 0;
     this.body.wakeUp();
     this.#secondsToSleep = Math.max(this.#secondsToSleep, SECONDS_TO_SLEEP.unmoved);
   }
 
   /** Ends a step. Sleep goes by pose, since a prop that is pinned may have a velocity and yet go nowhere. */
-  settle(seconds: number): "moved" | "still" | "asleep" {
-    const { position, quaternion, boundingRadius } = this.body;
-    const known = this.#knownRotation;
-    const cosine = quaternion.x * known.x + quaternion.y * known.y + quaternion.z * known.z + quaternion.w * known.w;
-    const turn = 2 * Math.sqrt(Math.max(0, 1 - cosine * cosine));
-    if (position.distanceTo(this.#knownPosition) + turn * boundingRadius > STILL_DISTANCE) {
-      this.#knownPosition.copy(position);
-      known.copy(quaternion);
+  settle(seconds: number): "moved" | "crept" | "still" | "asleep" {
+    const creeping = this.#travelFrom(this.#creepStart) < CREEP.distance;
+    if (!creeping) this.#creepStart = this.#pose();
+    this.#secondsCreeping = creeping ? this.#secondsCreeping + seconds : 0;
+    const wedged = this.#secondsCreeping > CREEP.seconds;
+    if (this.#travelFrom(this.#known) > STILL_DISTANCE && !wedged) {
+      this.#known = this.#pose();
       this.#secondsToSleep = SECONDS_TO_SLEEP.moved;
-      return "moved";
+      return creeping ? "crept" : "moved";
     }
     this.#secondsToSleep -= seconds;
-    if (this.#secondsToSleep > 0) return "still";
+    if (this.#secondsToSleep > 0 && !wedged) return "still";
+    this.#secondsToSleep = 0;
     // Going back to the known pose keeps many small wakings from adding up to a creep.
-    position.copy(this.#knownPosition);
-    quaternion.copy(known);
+    this.body.position.copy(this.#known.position);
+    this.body.quaternion.copy(this.#known.quaternion);
     this.body.aabbNeedsUpdate = true;
     this.body.sleep();
     return "asleep";
+  }
+
+  #pose(): Pose {
+    return { position: this.body.position.clone(), quaternion: this.body.quaternion.clone() };
+  }
+
+  /** The most that any corner has moved since a pose, in metres. */
+  #travelFrom({ position, quaternion: then }: Pose): number {
+    const now = this.body.quaternion;
+    const cosine = now.x * then.x + now.y * then.y + now.z * then.z + now.w * then.w;
+    const turn = 2 * Math.sqrt(Math.max(0, 1 - cosine * cosine));
+    return position.distanceTo(this.body.position) + turn * this.body.boundingRadius;
   }
 }
 

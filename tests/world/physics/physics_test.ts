@@ -73,6 +73,13 @@ describe("physics", () => {
     assert.equal(room.run(3), 0);
   });
 
+  it("holds a heavy prop still on a light one, placed or dropped", () => {
+    for (const mass of [50, 1000]) {
+      assert.equal(new Room().add("light", [0, 0, 0], CRATE, 1).add("heavy", [0, 0.5, 0], CRATE, mass).run(2), 0);
+      new Room().add("light", [0, 0, 0], CRATE, 1).add("heavy", [0, 0.8, 0], CRATE, mass).restsAt("heavy", 0.5);
+    }
+  });
+
   it("reports a rotation that turns the prop's length to where it faces", () => {
     const room = new Room().add("plank", [0, 1, 0], [2, 0.1, 0.3], 5, [0, 1]);
     room.run(0.05);
@@ -196,6 +203,9 @@ describe("physics", () => {
         const across = (pz - z) * Math.cos(angle) - (px - x) * Math.sin(angle);
         assert.ok(Math.abs(along) + Math.abs(across) < 2 && py > -0.45, `seed ${seed}: ${id} got out`);
       }
+      room.physics.removeWalker("runner");
+      room.run(12);
+      assert.equal(room.run(1), 0, `seed ${seed}: still moving`);
     }
   });
 
