@@ -3,7 +3,7 @@ import { insideTest, ringArea } from "./edges.ts";
 import type { Level } from "./level.ts";
 
 /** The steepest triangle that counts as floor, in degrees. */
-const MAX_FLOOR_SLOPE = 45;
+const MAX_FLOOR_SLOPE = 50;
 
 /**
  * The floor of a level as read from a file, in square metres seen from above: its slabs less the walls that stand on

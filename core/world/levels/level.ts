@@ -21,9 +21,9 @@ export interface Source extends LevelOptions {
   wallHeight: number;
 }
 
-export const DEFAULT_WALL_HEIGHT = 2.7;
+export const DEFAULT_WALL_HEIGHT = 2.6;
 /** In decibels. */
-export const WALL_SOUND_LOSS = 40;
+export const WALL_SOUND_LOSS = 35;
 
 /** Room for a mesh with its textures. */
 export const MAX_LEVEL_BYTES = 256 * 2 ** 20;

@@ -25,7 +25,8 @@ export function readScen(bytes: Uint8Array, name: string, { scale = 1 }: { scale
   checkSize(bytes.length, MAX_TEXT_BYTES, name);
   const lines = decodeText(bytes).split("\n").map((text, index) => ({ text: text.trim(), line: index + 1 }))
     .filter(({ text }) => text !== "");
-  const header = lines[0] ?? { text: "", line: 1 };
+  if (lines.length === 0) throw new InputError("The file is empty.", `${name}:1`);
+  const header = lines[0];
   if (/^version\s+\d/i.test(header.text)) lines.shift();
   else if (!/^\d/.test(header.text)) {
     const problem = `A list of routes starts with "version 1", but this file starts with ${quote(header.text)}.`;
