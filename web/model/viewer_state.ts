@@ -47,7 +47,7 @@ export class ViewerState {
     else if (message.type === "results") this.results.value = message.results;
     else if (message.type === "inspection") this.#inspection.value = message;
     else if (message.type === "refused") this.refusal.value = message.reason;
-    this.revision.value++;
+    if (message.type !== "status" && message.type !== "results") this.revision.value++;
   }
 
   receiveFrame(frame: Frame): void {

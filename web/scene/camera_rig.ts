@@ -2,8 +2,8 @@ import { type Box3, MathUtils, PerspectiveCamera, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 /** A long lens, as for a photograph of a model. */
-const FIELD_OF_VIEW = 28;
-const FIRST_DIRECTION = new Vector3(0.3, 0.98, 1).normalize();
+const FIELD_OF_VIEW = 24;
+const FIRST_DIRECTION = new Vector3(0.26, 0.92, 1).normalize();
 /** The share of the picture's width and height that a framed box may fill. */
 const FILL = { x: 0.92, y: 0.8 };
 const MIN_DISTANCE = 1.5;

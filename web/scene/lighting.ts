@@ -1,7 +1,7 @@
 import { DirectionalLight, HemisphereLight, type Object3D, Sphere, Vector3 } from "three";
 import type { Site } from "./site.ts";
 
-const TOWARDS_SUN = new Vector3(-0.5, 1.15, 0.55).normalize();
+const TOWARDS_SUN = new Vector3(-0.55, 1.1, 0.75).normalize();
 const SHADOW_MAP_SIZE = 2048;
 /** Shadows cover this share of the camera's distance round what it looks at, so they sharpen as it nears. */
 const SHADOW_REACH = 0.9;
@@ -9,14 +9,14 @@ const MIN_SHADOW_RADIUS = 6;
 
 /** Daylight: a bright sky, and a warm sun that casts soft shadows. */
 export class Lighting {
-  readonly #sun = new DirectionalLight("#fff1dc", 1.55);
+  readonly #sun = new DirectionalLight("#fff3e0", 1.7);
 
   constructor(parent: Object3D) {
     const { shadow } = this.#sun;
     this.#sun.castShadow = true;
     shadow.mapSize.setScalar(SHADOW_MAP_SIZE);
     shadow.radius = 3;
-    parent.add(new HemisphereLight("#f1f5ff", "#cbbfae", 2.05), this.#sun, this.#sun.target);
+    parent.add(new HemisphereLight("#eaf0ff", "#f0e6d8", 2.1), this.#sun, this.#sun.target);
   }
 
   aim(site: Site, target: Vector3, distance: number): void {

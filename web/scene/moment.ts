@@ -19,6 +19,8 @@ export interface Moment {
   readonly elapsed: number;
   /** Set by whatever is in mid-change, to ask for another picture. */
   unsettled: boolean;
+  /** Set by whatever moves with `time`, to ask for more pictures while the world runs. */
+  animated: boolean;
 }
 
 /** A value moved towards its goal, most of the way in `seconds`. */

@@ -4,8 +4,8 @@ const MAX_REMEMBERED_COLOURS = 4096;
 
 export const PALETTE = {
   backdrop: "#d9dee3",
-  floor: "#e6dccb",
-  wall: "#f7f5f0",
+  floor: "#d8c9b1",
+  wall: "#f6f6f4",
   wallCut: "#3d4450",
   glass: "#9ccbe0",
   door: "#c08a52",

@@ -9,6 +9,7 @@ import { Lighting } from "./lighting.ts";
 import type { Moment } from "./moment.ts";
 import { PALETTE } from "./palette.ts";
 import { listenForClicks } from "./picking.ts";
+import { PicturePacer } from "./picture_pacer.ts";
 import { SelectionMarks } from "./selection_marks.ts";
 import type { Site } from "./site.ts";
 import { Tags } from "./tags.ts";
@@ -24,31 +25,31 @@ const CLOSE_UP = new Vector3(6, 2, 6);
 export class SceneView {
   readonly #scene = new Scene();
   readonly #building = new Building();
-  readonly #things = new Things();
+  readonly #things: Things;
   readonly #marks = new SelectionMarks();
   readonly #lighting = new Lighting(this.#scene);
   readonly #rig: CameraRig;
   readonly #tags: Tags;
+  readonly #pacer: PicturePacer;
   #site: Site | undefined;
   #stale = true;
   #animationTime = 0;
+  /** The last picture had something in it that moves by itself while the world runs. */
+  #animated = false;
   #lastDrawn = performance.now();
-  /** Signalled once the last picture has really been drawn. */
-  #fence: WebGLSync | null = null;
 
   constructor(private readonly graphics: Graphics, tagLayer: HTMLElement, private readonly state: ViewerState) {
     const canvas = graphics.renderer.domElement;
     const redraw = (): void => void (this.#stale = true);
+    this.#things = new Things(graphics);
     this.#scene.background = new Color(PALETTE.backdrop);
     this.#scene.add(this.#building, this.#things, this.#marks);
     this.#rig = new CameraRig(canvas, redraw);
     this.#tags = new Tags(tagLayer);
+    this.#pacer = new PicturePacer(graphics);
     this.#resize();
     new ResizeObserver(() => this.#resize()).observe(canvas);
-    canvas.addEventListener("webglcontextrestored", () => {
-      this.#fence = null;
-      redraw();
-    });
+    canvas.addEventListener("webglcontextrestored", redraw);
     listenForClicks(canvas, this.#rig.camera, (ray) => state.selected.value = this.#pick(ray));
     tagLayer.addEventListener("click", ({ target }) => {
       state.selected.value = (target as HTMLElement).closest<HTMLElement>(".tag")?.dataset.entity ?? null;
@@ -86,7 +87,7 @@ export class SceneView {
 
   #animate(): void {
     const world = this.state.world.value;
-    if (!world || this.#stillDrawing()) return;
+    if (!world || this.#pacer.isBusy()) return;
     const now = performance.now();
     const elapsedMs = now - this.#lastDrawn;
     this.#lastDrawn = now;
@@ -96,20 +97,14 @@ export class SceneView {
       const rate = Math.min(MAX_ANIMATION_SPEED, speed === "max" ? Infinity : speed);
       this.#animationTime = (this.#animationTime + rate * elapsedMs / 1000) % ANIMATION_PERIOD_SECONDS;
     }
-    if (world.advance(elapsedMs) || running || this.#stale) this.#draw(world, elapsedMs / 1000);
-  }
-
-  /** Software WebGL queues pictures faster than it draws them, which would leave the page seconds behind. */
-  #stillDrawing(): boolean {
-    const gl = this.graphics.renderer.getContext() as WebGL2RenderingContext;
-    if (this.#fence && gl.getSyncParameter(this.#fence, gl.SYNC_STATUS) === gl.UNSIGNALED) return true;
-    gl.deleteSync(this.#fence);
-    this.#fence = null;
-    return false;
+    const draw = (): void => this.#draw(world, elapsedMs / 1000);
+    const changing = world.advance(elapsedMs) || (running && this.#animated) || this.#stale;
+    if (changing) this.#pacer.drawMoving(elapsedMs, draw);
+    else this.#pacer.sharpen(draw);
   }
 
   #draw(world: Replica, elapsed: number): void {
-    const { state, graphics: { renderer, software } } = this;
+    const { state, graphics: { renderer } } = this;
     const { camera } = this.#rig;
     const site = this.#survey(world);
     camera.updateMatrixWorld();
@@ -122,6 +117,7 @@ export class SceneView {
       time: this.#animationTime,
       elapsed,
       unsettled: false,
+      animated: false,
     };
     const selected = world.get(state.selected.value);
     this.#lighting.aim(site, this.#rig.target, this.#rig.distance);
@@ -131,8 +127,7 @@ export class SceneView {
     this.#tags.draw(moment, selected, state.showNames.value);
     renderer.render(this.#scene, camera);
     renderer.domElement.dataset.drawCalls = String(renderer.info.render.calls);
-    const gl = renderer.getContext() as WebGL2RenderingContext;
-    if (software) this.#fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    this.#animated = moment.animated;
     this.#stale = moment.unsettled;
   }
 

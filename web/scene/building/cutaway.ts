@@ -8,7 +8,7 @@ const CUT_HEIGHT = 0.85;
 /** A wall is on the outside of the building if no other reaches further than this beyond it. */
 const OUTER_TOLERANCE = 0.5;
 /** An outer wall stays up only if the camera faces its inside by at least this cosine. */
-const MIN_FACING = 0.15;
+const MIN_FACING = 0.45;
 /** A wall hides someone who is behind it by less than this many times its height. */
 const HIDING_DEPTH = 1.3;
 const CUT_SECONDS = 0.35;

@@ -1,6 +1,6 @@
 import {
   BufferGeometry,
-  CanvasTexture,
+  type Color,
   DoubleSide,
   ExtrudeGeometry,
   Float32BufferAttribute,
@@ -8,10 +8,8 @@ import {
   Mesh,
   MeshLambertMaterial,
   Path,
-  RepeatWrapping,
   Shape,
   ShapeUtils,
-  SRGBColorSpace,
   Vector2,
 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
@@ -36,10 +34,15 @@ const BASE_SHADOW = paintedMaterial(`
   gl_FragColor = vec4(tint, share * pow(max(0.0, 1.0 - length(outside) / 1.5), 2.0));
 `);
 
+const GRID = `
+  vec2 pixel = fwidth(plan) + 1e-6;
+  vec2 line = clamp(1.0 - (0.5 - abs(fract(plan) - 0.5)) / pixel, 0.0, 1.0) * clamp(1.0 - 8.0 * pixel, 0.0, 1.0);
+  diffuseColor.rgb *= 1.0 - 0.13 * max(line.x, line.y);
+`;
+
 /** The floors, as slabs with a faint one-metre grid, and imported meshes. */
 export class Floors extends Group {
   readonly #built = new Group();
-  readonly #grid = gridTexture();
   readonly #baseShadows = new Batch(this, UNIT_TILE, BASE_SHADOW);
 
   rebuild(world: Replica, site: Site): void {
@@ -53,7 +56,7 @@ export class Floors extends Group {
     byColour.forEach(([color, slabs], index) => {
       const drop = LAYER_GAP * Math.min(MAX_LAYERS, byColour.length - 1 - index);
       const geometry = mergeGeometries(slabs.map((slab) => slabGeometry(slab, site))).translate(0, -drop, 0);
-      this.#addMesh(geometry, new MeshLambertMaterial({ color, map: this.#grid }), false);
+      this.#addMesh(geometry, griddedMaterial(color), false);
     });
     for (const mesh of world.layout.meshes) {
       const color = colourOf(world.store.get(mesh.id)?.colour, PALETTE.floor);
@@ -101,14 +104,13 @@ function meshGeometry({ positions, indices }: TriangleMesh, { origin }: Site): B
   return geometry;
 }
 
-function gridTexture(): CanvasTexture {
-  const size = 128;
-  const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
-  const pen = canvas.getContext("2d")!;
-  pen.fillStyle = "#ededed";
-  pen.fillRect(0, 0, size, size);
-  pen.fillStyle = "#ffffff";
-  pen.fillRect(1, 1, size - 2, size - 2);
-  const settings = { wrapS: RepeatWrapping, wrapT: RepeatWrapping, colorSpace: SRGBColorSpace };
-  return Object.assign(new CanvasTexture(canvas), settings);
+/** The grid is worked out for each pixel, since software WebGL is slow to filter a texture. */
+function griddedMaterial(color: Color): MeshLambertMaterial {
+  const material = new MeshLambertMaterial({ color });
+  material.onBeforeCompile = (shader) => {
+    shader.vertexShader = "varying vec2 plan;\n" +
+      shader.vertexShader.replace("#include <begin_vertex>", "#include <begin_vertex>\nplan = position.xz;");
+    shader.fragmentShader = "varying vec2 plan;\n" + shader.fragmentShader.replace("#include <color_fragment>", GRID);
+  };
+  return material;
 }

@@ -4,14 +4,18 @@ import { headingOf } from "../../model/pose_track.ts";
 import type { Replica } from "../../model/replica.ts";
 import { Batches, type Hit } from "../batch.ts";
 import { colourOf, PALETTE } from "../palette.ts";
-import { DECAL_LIFT, MATTE, ORDER, SHADE, SHADE_REACH, UNIT_BOX, UNIT_TILE } from "../shapes.ts";
+import { DECAL_LIFT, ORDER, SHADE, SHADE_REACH, UNIT_BOX, UNIT_TILE } from "../shapes.ts";
 import type { Site } from "../site.ts";
 import { placed, standing } from "../transforms.ts";
 import type { Cutaway, WallRun } from "./cutaway.ts";
 
 const CAP_HEIGHT = 0.02;
+/** Blocks that only touch leave a hairline between them. */
+const OVERLAP = 0.008;
 const PANE_THICKNESS = 0.03;
 const FRAME_WIDTH = 0.05;
+/** The offset sinks the buried end of a block, which would otherwise show through its neighbour as a seam. */
+const PLASTER = new MeshLambertMaterial({ polygonOffset: true, polygonOffsetFactor: 1 });
 const GLASS = new MeshLambertMaterial({ transparent: true, opacity: 0.45, depthWrite: false });
 
 interface Piece {
@@ -25,7 +29,7 @@ interface Piece {
 /** Walls and window panes, each up to its cut, with a dark cap as in a section drawing. */
 export class Walls extends Group {
   readonly #batches = new Batches(this);
-  readonly #blocks = this.#batches.create(UNIT_BOX, MATTE, { solid: true });
+  readonly #blocks = this.#batches.create(UNIT_BOX, PLASTER, { solid: true });
   readonly #panes = this.#batches.create(UNIT_BOX, GLASS, { order: ORDER.glass });
   readonly #shades = this.#batches.create(UNIT_TILE, SHADE, { order: ORDER.shade });
   #pieces: Piece[] = [];
@@ -53,9 +57,9 @@ export class Walls extends Group {
   }
 
   #drawBlock({ solid: { id, size: [length, , width] }, frame, base, colour, wall }: Piece, height: number): void {
-    this.#blocks.add(placed(frame, 0, 0, 0, length, height, width), colour, id);
+    this.#blocks.add(placed(frame, 0, 0, 0, length + OVERLAP, height, width), colour, id);
     if (base + height > wall!.cut - CAP_HEIGHT) {
-      this.#blocks.add(placed(frame, 0, height, 0, length, CAP_HEIGHT, width), colourOf(PALETTE.wallCut), id);
+      this.#blocks.add(placed(frame, 0, height, 0, length + OVERLAP, CAP_HEIGHT, width), colourOf(PALETTE.wallCut), id);
     }
     if (base < wall!.base + CAP_HEIGHT) {
       const tile = placed(frame, 0, DECAL_LIFT, 0, length + SHADE_REACH, 1, width + 2 * SHADE_REACH);

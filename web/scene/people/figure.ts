@@ -124,7 +124,7 @@ export class Figure {
       if (aim) this.#aims[index].copy(aim);
       this.#busy[index] = ease(moment, this.#busy[index], aim ? 1 : 0, 0.3);
       const swing = -side * 0.2 * this.#pace * Math.sin(this.#phase);
-      const drop = 0.59 - 0.05 * this.#pace ** 3 - 0.25 * Math.max(0, swing) - 0.16 * this.#sitting;
+      const drop = 0.615 - 0.06 * this.#pace ** 3 - 0.25 * Math.max(0, swing) - 0.16 * this.#sitting;
       this.hands[index].set(0.04 + swing + 0.24 * this.#sitting, -drop, side * (0.245 - 0.1 * this.#sitting))
         .add(this.chest).lerp(this.#aims[index], this.#busy[index]);
     });

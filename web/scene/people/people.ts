@@ -43,6 +43,7 @@ export class People {
     const figure = this.#figures.get(shown) ?? new Figure(shown);
     this.#figures.set(shown, figure);
     figure.update(moment, shown, box, this.#loads.get(entity.id) ?? NOTHING);
+    if (entity.gesture || entity.saying) moment.animated = true;
     const distance = root.setFromMatrixPosition(figure.frame).distanceTo(moment.camera.position);
     const fine = FIGURE_SIZE.y * moment.focalPixels / distance >= this.#minFinePixels;
     const shapes = fine ? this.#fine : this.#coarse;

@@ -33,9 +33,11 @@ export class Clouds {
     LAYER.uniforms.time.value = time;
   }
 
-  draw({ world, site }: Moment, { entity }: Shown, box: Matrix4, colour: Color): void {
+  draw(moment: Moment, { entity }: Shown, box: Matrix4, colour: Color): void {
+    const { world, site } = moment;
     const density = Math.min(1, numberIn(entity, "density", 1));
     if (density < MIN_DENSITY) return;
+    moment.animated = true;
     const [base, size] = [new Vector3().setFromMatrixPosition(box), new Vector3().setFromMatrixScale(box)];
     const region = world.get(entity.fills)?.entity;
     if (region && world.store.is(region, "Region")) {

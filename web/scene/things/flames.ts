@@ -7,8 +7,6 @@ import { paintedMaterial } from "../shaders.ts";
 import { DECAL_LIFT, ORDER, UNIT_TILE } from "../shapes.ts";
 import { placed, standing } from "../transforms.ts";
 
-/** Every light costs every pixel, and a change in their number recompiles the shaders. */
-const MAX_FIRE_LIGHTS = 2;
 const MAX_FLAME_HEIGHT = 4;
 const TONGUES = 13;
 const SPARKS = 14;
@@ -18,14 +16,14 @@ const TONGUE = paintedMaterial(`
   float rise = spot.y, seed = share * 37.0;
   float swirl = noise(vec2(spot.x * 2.5 + seed, rise * 3.0 - time * 2.6));
   float lick = noise(vec2(spot.x * 6.0 - seed, rise * 6.0 - time * 4.4));
-  float across = abs(spot.x - 0.5 + (swirl - 0.5) * 0.5 * rise) * 2.0;
+  float across = abs(spot.x - 0.5 + (swirl - 0.5) * 0.7 * rise) * 2.0;
   float outline = 2.3 * sqrt(rise) * pow(1.0 - rise, 1.25);
   float heat = outline - across - 0.34 * rise * (lick + 0.2);
   float core = heat * (1.15 - rise);
   vec3 colour = mix(tint * vec3(0.85, 0.32, 0.3), tint, smoothstep(0.0, 0.22, core));
   colour = mix(colour, tint + vec3(0.0, 0.42, 0.04), smoothstep(0.2, 0.48, core));
   colour = mix(colour, vec3(1.0, 0.93, 0.6), smoothstep(0.48, 0.8, core));
-  gl_FragColor = vec4(colour, 0.92 * smoothstep(0.0, 0.12, heat));
+  gl_FragColor = vec4(colour, 0.92 * smoothstep(0.0, 0.14, heat) * smoothstep(0.0, 0.16, rise));
 `);
 
 const EMBERS = paintedMaterial(`
@@ -34,17 +32,26 @@ const EMBERS = paintedMaterial(`
   gl_FragColor = vec4(mix(vec3(0.03, 0.015, 0.01), tint, glow * glow), 0.8 * smoothstep(0.88, 0.45, away));
 `);
 
+const GLOW = paintedMaterial(`
+  float near = max(0.0, 1.0 - 2.0 * length(spot - 0.5));
+  gl_FragColor = vec4(tint + vec3(0.0, 0.1, 0.0), share * near * near);
+`);
+
 /** Fire: tongues that turn to the camera, sparks, scorched ground and a flickering light. */
 export class Flames {
   readonly #tongues: Batch;
   readonly #embers: Batch;
-  readonly #lights = Array.from({ length: MAX_FIRE_LIGHTS }, () => new PointLight());
+  readonly #glows: Batch;
+  readonly #lights: PointLight[];
   #lit = 0;
 
-  constructor(batches: Batches, parent: Object3D) {
+  /** @param lights How many fires light their surroundings. The rest only glow on the floor. */
+  constructor(batches: Batches, parent: Object3D, lights: number) {
     this.#tongues = batches.create(new PlaneGeometry().translate(0, 0.5, 0), TONGUE, { order: ORDER.flame });
     this.#embers = batches.create(UNIT_TILE, EMBERS, { order: ORDER.lettering });
-    parent.add(...this.#lights);
+    this.#glows = batches.create(UNIT_TILE, GLOW, { order: ORDER.shade });
+    this.#lights = Array.from({ length: lights }, () => new PointLight());
+    for (const light of this.#lights) parent.add(light);
   }
 
   begin({ time }: Moment): void {
@@ -53,12 +60,14 @@ export class Flames {
     this.#lit = 0;
   }
 
-  draw({ time, camera }: Moment, { entity, serial }: Shown, box: Matrix4, colour: Color): void {
+  draw(moment: Moment, { entity, serial }: Shown, box: Matrix4, colour: Color): void {
+    const { time, camera } = moment;
     const strength = Math.max(0, Math.min(1, numberIn(entity, "strength", 1)));
     const [base, size] = [new Vector3().setFromMatrixPosition(box), new Vector3().setFromMatrixScale(box)];
     const scorch = placed(standing(base, 0), 0, DECAL_LIFT, 0, 1.25 * size.x, 1, 1.25 * size.z);
     this.#embers.add(scorch, strength > 0 ? colour : colourOf("black"), entity.id);
     if (strength === 0) return;
+    moment.animated = true;
 
     const radius = Math.min(size.x, size.z) / 2 * (0.4 + 0.6 * strength);
     const height = Math.min(MAX_FLAME_HEIGHT, size.y) * (0.25 + 0.75 * strength);
@@ -87,11 +96,17 @@ export class Flames {
       this.#tongues.add(placed(lean.setPosition(at), 0, 0, 0, 0.6 * spark, spark, 1), colour, undefined, index);
     }
 
+    this.#shine(base, radius, strength * (1 + 0.14 * Math.sin(time * 11) + 0.1 * Math.sin(time * 23.7)), colour);
+  }
+
+  #shine(base: Vector3, radius: number, brightness: number, colour: Color): void {
+    const pool = placed(standing(base, 0), 0, DECAL_LIFT, 0, 6 * radius, 1, 6 * radius);
+    this.#glows.add(pool, colour, undefined, 0.8 * brightness);
     const light = this.#lights[this.#lit++];
     if (!light) return;
     light.color.copy(colour);
-    light.position.copy(base).y += 0.6 * height;
+    light.position.copy(base).y += radius;
     light.distance = 6 * radius + 2;
-    light.intensity = 7 * radius * strength * (1 + 0.14 * Math.sin(time * 11) + 0.1 * Math.sin(time * 23.7));
+    light.intensity = 5 * radius * brightness;
   }
 }

@@ -13,6 +13,7 @@ import type { Part } from "../../../core/ontology/look.ts";
 import { matches } from "../../../core/ontology/where.ts";
 import type { Shown } from "../../model/replica.ts";
 import { type Batch, Batches, type Hit } from "../batch.ts";
+import type { Graphics } from "../create_renderer.ts";
 import type { Moment } from "../moment.ts";
 import { colourOf, PALETTE } from "../palette.ts";
 import { People } from "../people/people.ts";
@@ -28,6 +29,8 @@ const PLAIN_SHAPES: Record<string, BufferGeometry> = {
   sphere: new SphereGeometry(0.5, 14, 10).translate(0, 0.5, 0),
   cone: new ConeGeometry(0.5, 1, 20).translate(0, 0.5, 0),
 };
+/** Every light costs every pixel, and a change in their number recompiles the shaders. */
+const MAX_FIRE_LIGHTS = 2;
 const GLOWING = new MeshBasicMaterial();
 
 /** Draws every entity from its concept's look. Nothing here knows one concept's look from another's. */
@@ -36,13 +39,14 @@ export class Things extends Group {
   readonly #plain = new Map<string, { matte: Batch; glowing: Batch }>();
   readonly #shades = this.#batches.create(UNIT_TILE, SHADE, { order: ORDER.shade });
   readonly #people = new People(this.#batches);
-  readonly #flames = new Flames(this.#batches, this);
+  readonly #flames: Flames;
   readonly #clouds = new Clouds(this.#batches);
   readonly #frame = new Matrix4();
   readonly #stretch = new Vector3();
 
-  constructor() {
+  constructor({ software }: Graphics) {
     super();
+    this.#flames = new Flames(this.#batches, this, software ? 0 : MAX_FIRE_LIGHTS);
     for (const [shape, geometry] of Object.entries(PLAIN_SHAPES)) {
       const matte = this.#batches.create(geometry, MATTE, { solid: true });
       this.#plain.set(shape, { matte, glowing: this.#batches.create(geometry, GLOWING) });
