@@ -1,7 +1,7 @@
 import { buildConcept } from "./build_concept.ts";
-import { type Concept, type Condition, type Declaration, isA, type Kind } from "./concept.ts";
+import { type Concept, type Condition, type Declaration, isA, type Kind, KINDS } from "./concept.ts";
 import { InputError } from "./input_error.ts";
-import { sameJson } from "./json.ts";
+import { sameJson, show } from "./json.ts";
 import { suggest } from "./suggest.ts";
 import { checkWhere } from "./where.ts";
 
@@ -43,7 +43,12 @@ export class Ontology {
 
   /** Adds a concept. Declaring the very same one again is harmless; reusing its name is not. */
   declare(declaration: Declaration): void {
-    const concept = buildConcept(declaration, declaration.parents.map((parent) => this.get(parent)));
+    const { kind, parents } = declaration;
+    if (!KINDS.includes(kind)) throw new InputError(`There is no kind of concept called ${show(kind)}.`);
+    if (!Array.isArray(parents) || parents.some((parent) => typeof parent !== "string")) {
+      throw new InputError(`The parents of a concept must be a list of names, not ${show(parents)}.`);
+    }
+    const concept = buildConcept(declaration, parents.map((parent) => this.get(parent)));
     const existing = this.#concepts.get(concept.name);
     if (existing && sameJson(existing, concept)) return;
     if (existing) throw new InputError(`There is already a concept named ${concept.name}. Import it, or rename yours.`);

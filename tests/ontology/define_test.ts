@@ -1,0 +1,61 @@
+import { describe, it } from "#bdd";
+import assert from "node:assert/strict";
+import { sensesOf } from "../../core/ontology/concept.ts";
+import { defineAction, defineEntity, defineEvent, field, isA, Prop, Region, Thing } from "incarna";
+import { ROOT, runDeno } from "./run_deno.ts";
+
+const Lamp = defineEntity("Lamp", {
+  extends: Prop,
+  fields: { lit: field.boolean({ default: false }), warmth: field.number({ default: 0, senses: ["touch"] }) },
+  look: [{ shape: "cone", glow: true, when: { lit: true } }],
+});
+const Wired = defineEntity("Wired", { abstract: true, extends: Thing, fields: { volts: field.number() } });
+
+describe("defining a concept", () => {
+  it("extends the root of its kind unless told otherwise", () => {
+    const parents = [defineEntity("Stone"), defineEvent("Flash"), defineAction("Hop")].map(({ parents }) => parents);
+    assert.deepEqual(parents, [["PhysicalObject"], ["WorldEvent"], ["Action"]]);
+  });
+
+  it("inherits from every parent, with a shared ancestor after both", () => {
+    const Spotlight = defineEntity("Spotlight", { extends: [Lamp, Wired] });
+    assert.ok("lit" in Spotlight.fields && "volts" in Spotlight.fields);
+    assert.deepEqual(Spotlight.lineage.slice(-2), ["Wired", "Thing"]);
+    assert.deepEqual(Spotlight.look, Lamp.look);
+    assert.deepEqual([isA(Spotlight, Prop), isA(Spotlight, "Wired"), isA(Lamp, Spotlight)], [true, true, false]);
+  });
+
+  it("changes an inherited default without touching the parent", () => {
+    const Beacon = defineEntity("Beacon", { extends: Lamp, defaults: { lit: true } });
+    assert.deepEqual([Beacon.fields.lit.default, Lamp.fields.lit.default], [true, false]);
+  });
+
+  it("senses a field as it does the concept, unless the field says otherwise", () => {
+    assert.deepEqual([sensesOf(Lamp, "lit"), sensesOf(Lamp, "warmth")], [["sight"], ["touch"]]);
+  });
+
+  it("refuses a field that is inherited, reserved or disputed", () => {
+    assert.throws(() => defineEntity("A", { extends: Lamp, fields: { lit: field.text() } }), /already inherits "lit"/);
+    for (const name of ["id", "constructor", "two words"]) {
+      assert.throws(() => defineEntity("A", { fields: { [name]: field.text() } }), /cannot have a field named/);
+    }
+    assert.throws(() => defineEntity("A", { extends: [Lamp, Region] }), /parents of A disagree about the field "at"/);
+  });
+
+  it("refuses an entity with no place, and a parent that is no concept of its kind", () => {
+    assert.throws(() => defineEntity("A", { extends: Wired }), /A needs a place/);
+    assert.throws(() => defineEvent("A", { extends: Lamp as never }), /needs an event concept, not the entity Lamp/);
+    assert.throws(() => defineEntity("A", { extends: "Prop" as never }), /Import it from "incarna\/concepts"/);
+  });
+
+  it("refuses a condition on anything but the actor or a single reference", () => {
+    const fields = { lamps: field.ref(Lamp, { many: true }) };
+    assert.throws(() => defineAction("A", { fields, requires: [{ of: "lamps" }] }), /not a single reference/);
+    assert.throws(() => defineAction("A", { fields, requires: [{ of: "lamp" }] }), /Did you mean "lamps"/);
+  });
+
+  it("makes a wrong property a type error", async () => {
+    const { code, stderr } = await runDeno("check", [`${ROOT}tests/ontology/type_errors.ts`]);
+    assert.equal(code, 0, stderr);
+  });
+});
