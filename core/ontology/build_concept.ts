@@ -7,12 +7,12 @@ import { InputError } from "./input_error.ts";
 import { isMap, type JsonMap, show } from "./json.ts";
 import { checkLook } from "./look.ts";
 
-const MAX_FIELDS = 512;
+export const MAX_FIELDS = 512;
 const CONCEPT_NAME = /^[\p{L}_][\p{L}\p{N}_:.-]{0,127}$/u;
 const FIELD_NAME = /^[\p{L}_][\p{L}\p{N}_]{0,127}$/u;
 
 /** Entities, beliefs and heard acts carry these beside their fields. */
-const RESERVED_FIELDS: Record<Kind, readonly string[]> = {
+export const RESERVED_FIELDS: Record<Kind, readonly string[]> = {
   entity: ["id", "concept", "sensed"],
   event: ["id", "concept", "sensed"],
   action: ["id", "concept", "actor"],

@@ -6,7 +6,7 @@ import { suggest } from "./suggest.ts";
 /** Wide enough for surveyed plans in national grid coordinates. */
 const MAX_COORDINATE = 1e7;
 const MAX_SIZE = 1000;
-const MAX_TEXT_CHARACTERS = 4096;
+export const MAX_TEXT_CHARACTERS = 4096;
 const MAX_LIST_ITEMS = 4096;
 const MAX_ID_CHARACTERS = 128;
 

@@ -1,0 +1,80 @@
+import type { Graph } from "./graph.ts";
+import { localName, namespaceOf } from "./terms.ts";
+import { readWording } from "./wording.ts";
+
+/** Short enough for a prefix, a qualifier and a number to fit in a concept's name beside it. */
+const MAX_NAME_CHARACTERS = 80;
+const MAX_PREFIX_CHARACTERS = 20;
+
+export const PREFIX = new RegExp(`^[a-z][\\w-]{0,${MAX_PREFIX_CHARACTERS - 1}}$`, "i");
+
+/** Letters and digits that both TypeScript and the ontology accept in a name. */
+const WORD = /[[\p{L}\p{Nd}_]&&\p{ID_Continue}]+/gv;
+
+/** Serial numbers, UUIDs and WebProtégé's random names mean nothing to a reader. */
+const OPAQUE_NAME = /\d{5}|[\da-f]{8}[_-][\da-f]{4}[_-][\da-f]{4}/i;
+const WEB_PROTEGE = "http://webprotege.stanford.edu/";
+
+/** Turns the IRIs of one ontology into identifiers. */
+export class Names {
+  readonly #home: string;
+
+  /** @param own The ontology's declared classes, whose commonest namespace is taken to be its own. */
+  constructor(private readonly graph: Graph, own: readonly string[]) {
+    const groups = [...Map.groupBy(own, namespaceOf)];
+    this.#home = groups.sort(([, a], [, b]) => b.length - a.length)[0][0];
+  }
+
+  /** A short name for a namespace, by default the ontology's own. */
+  prefix(namespace = this.#home): string {
+    const segments = namespace.replace(/\.(?:owl|ttl|rdf|owx|ofn)\b/, "").split(/[/#:]/).slice(1).reverse();
+    const candidates = [this.graph.prefixes.get(namespace) ?? "", ...segments]
+      .map((text) => text.replace(/[^\w-]+/g, "-").slice(0, MAX_PREFIX_CHARACTERS));
+    return candidates.find((text) => PREFIX.test(text)) ?? "ontology";
+  }
+
+  /** What to call a term: its local name or, if that is a mere number, its label. */
+  plain(iri: string): string {
+    const opaque = OPAQUE_NAME.test(localName(iri)) || namespaceOf(iri) === WEB_PROTEGE;
+    return (opaque && readWording(this.graph, iri, "en").label) || localName(iri);
+  }
+
+  /** A distinct identifier for each IRI. Where two clash, the one from another namespace is qualified by it. */
+  assign(iris: readonly string[], style: "Class" | "field", taken: Iterable<string>): Map<string, string> {
+    const used = new Set(taken);
+    const names = new Map<string, string>();
+    const homeFirst = iris.toSorted((a, b) => +(namespaceOf(b) === this.#home) - +(namespaceOf(a) === this.#home));
+    const claim = (iri: string, name: string): void => {
+      if (names.has(iri) || used.has(name)) return;
+      names.set(iri, name);
+      used.add(name);
+    };
+    for (const iri of homeFirst) claim(iri, identifier(this.plain(iri), style));
+    for (const iri of homeFirst.filter((iri) => !names.has(iri))) {
+      const qualified = identifier(`${this.prefix(namespaceOf(iri))} ${this.plain(iri)}`, style);
+      names.set(iri, unusedName(qualified, used));
+    }
+    return names;
+  }
+}
+
+/** The name, numbered if need be. It is added to `used`. */
+export function unusedName(name: string, used: Set<string>): string {
+  let free = name;
+  for (let number = 2; used.has(free); number++) free = `${name}${number}`;
+  used.add(free);
+  return free;
+}
+
+/** Every reserved word of TypeScript starts in lower case, so a class's identifier is never one. */
+function identifier(text: string, style: "Class" | "field"): string {
+  const words = text.normalize("NFC").match(WORD) ?? ["unnamed"];
+  const joined = words.map((word, index) => index === 0 && style === "field" ? word : capitalise(word)).join("");
+  // Changing case can bring out a combining mark, as in "ǰ".
+  const name = [...joined.match(WORD)!.join("")].slice(0, MAX_NAME_CHARACTERS).join("");
+  return /^[\p{ID_Start}_]/u.test(name) ? name : `_${name}`;
+}
+
+function capitalise(word: string): string {
+  return word.replace(/^./u, (letter) => letter.toUpperCase());
+}

@@ -1,0 +1,86 @@
+import { buildConcept } from "../build_concept.ts";
+import { type Concept, isA } from "../concept.ts";
+import { Action, WorldEvent } from "../kernel/happenings.ts";
+import { PhysicalObject, Thing } from "../kernel/things.ts";
+import type { Choice, ImportedKind } from "./choices.ts";
+import type { OrderedClass } from "./hierarchy.ts";
+import { refuses } from "./refuses.ts";
+import type { Skip } from "./skipped.ts";
+import { localName, OWL_THING } from "./terms.ts";
+
+export const DEFAULT_BASES: Record<ImportedKind, Concept> = {
+  entity: PhysicalObject,
+  event: WorldEvent,
+  action: Action,
+};
+
+/** A class with its place among the concepts. */
+export interface PlacedClass extends OrderedClass {
+  /** Its concept, so far with none of the ontology's fields. */
+  concept: Concept;
+  /** The user chose its kind, or that of an ancestor. */
+  chosen: boolean;
+  /** The user put it, or an ancestor, under a bundled concept. */
+  based: boolean;
+}
+
+/** Gives each class its kind and the parents that it can have. `classes` come parents first. */
+export function placeClasses(
+  classes: readonly OrderedClass[],
+  choices: ReadonlyMap<string, Choice>,
+  conceptName: (iri: string) => string,
+  skip: Skip,
+): PlacedClass[] {
+  // A region has corners where a physical object has a centre, so a class above a region can have neither.
+  const placeless = new Set([OWL_THING]);
+  for (const { iri, ancestors } of classes) {
+    const base = choices.get(iri)?.base;
+    if (base?.kind !== "entity" || !base.fields.at || isA(base, PhysicalObject)) continue;
+    for (const ancestor of ancestors) placeless.add(ancestor);
+  }
+
+  const placed = new Map<string, PlacedClass>();
+  for (const owlClass of classes) {
+    const { iri } = owlClass;
+    const choice = choices.get(iri);
+    const stated = owlClass.parents.map((parent) => placed.get(parent)!);
+    const kind = choice?.kind ?? (stated.find(({ chosen }) => chosen)?.concept.kind as ImportedKind) ?? "entity";
+    const build = (parents: readonly Concept[], abstract: boolean): Concept =>
+      buildConcept({ kind, name: conceptName(iri), parents: [], options: { abstract } }, parents);
+
+    const parents = choice?.base ? [choice.base] : [];
+    const kept: PlacedClass[] = [];
+    // The first parent gives the look and the defaults, so one that the user has placed goes first.
+    for (const parent of stated.toSorted((a, b) => +b.based - +a.based)) {
+      const reason = parent.concept.kind !== kind
+        ? "A concept cannot extend one of another kind."
+        : parents.length > 0 && refuses(() => build([...parents, parent.concept], true))
+        ? "Its parents are under bundled concepts whose fields disagree."
+        : null;
+      if (reason) {
+        skip(iri, `subclass of ${localName(parent.iri)}`, reason);
+        continue;
+      }
+      parents.push(parent.concept);
+      kept.push(parent);
+    }
+    const anything = placed.get(OWL_THING);
+    if (anything && kind === "entity" && kept.length === 0) parents.push(anything.concept);
+
+    const lacksPlace = kind === "entity" && !parents.some((parent) => parent.fields.at);
+    const abstract = lacksPlace && placeless.has(iri);
+    if (abstract && iri !== OWL_THING) {
+      skip(iri, "instances of its own", "It is abstract, since a class below it is not a physical object.");
+    }
+    if (abstract && parents.length === 0) parents.push(Thing);
+    else if (!abstract && (lacksPlace || parents.length === 0)) parents.unshift(DEFAULT_BASES[kind]);
+
+    placed.set(iri, {
+      ...owlClass,
+      concept: build(parents, abstract),
+      chosen: choice !== undefined || kept.some(({ chosen }) => chosen),
+      based: choice?.base !== undefined || kept.some(({ based }) => based),
+    });
+  }
+  return [...placed.values()];
+}

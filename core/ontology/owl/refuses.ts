@@ -1,0 +1,12 @@
+import { InputError } from "../input_error.ts";
+
+/** Whether one of the ontology's own checks turns something down. */
+export function refuses(attempt: () => unknown): boolean {
+  try {
+    attempt();
+    return false;
+  } catch (error) {
+    if (error instanceof InputError) return true;
+    throw error;
+  }
+}
