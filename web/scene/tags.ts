@@ -4,7 +4,8 @@ import type { Moment } from "./moment.ts";
 import { strongestEmotion } from "./people/expression.ts";
 import { extentOf } from "./things/stretch.ts";
 
-const MAX_TAGS = 36;
+const MAX_NAMES = 36;
+const MAX_EXIT_SIGNS = 16;
 const MAX_BUBBLE_CHARACTERS = 200;
 /** Someone smaller than this on the screen has no name tag, unless selected or speaking. */
 const MIN_TAGGED_PIXELS = 14;
@@ -44,11 +45,13 @@ export class Tags {
 
   draw(moment: Moment, selected: Shown | undefined, showNames: boolean): void {
     const screen = new Vector2(this.layer.clientWidth, this.layer.clientHeight);
-    const exits = moment.world.named("Door").filter(({ entity }) => entity.exit);
-    const candidates = [...new Set([...moment.world.named("Body"), ...exits, ...selected ? [selected] : []])]
-      .flatMap((shown) => candidate(moment, shown, shown === selected, screen) ?? [])
-      .filter(({ needed }) => needed || showNames)
-      .sort((a, b) => a.rank - b.rank).slice(0, MAX_TAGS);
+    const nearest = (all: Iterable<Shown>, limit: number): Candidate[] =>
+      [...all].flatMap((shown) => candidate(moment, shown, shown === selected, screen) ?? [])
+        .filter(({ needed }) => needed || showNames)
+        .sort((a, b) => a.rank - b.rank).slice(0, limit);
+    const named = new Set([...moment.world.named("Body"), ...selected ? [selected] : []]);
+    const exits = moment.world.named("Door").filter((door) => door.entity.exit && door !== selected);
+    const candidates = [...nearest(named, MAX_NAMES), ...nearest(exits, MAX_EXIT_SIGNS)];
     const ids = new Set(candidates.map(({ shown }) => shown.entity.id));
     for (const [id, { element }] of this.#tags) {
       if (ids.has(id)) continue;
@@ -105,7 +108,7 @@ function candidate(moment: Moment, shown: Shown, selected: boolean, screen: Vect
   return {
     shown,
     anchor: new Vector2(1 + x, 1 - y).multiply(screen).multiplyScalar(0.5),
-    rank: (selected ? 0 : saying ? 1 : isExit ? 3 : 2) + distance / moment.camera.far,
+    rank: (selected ? 0 : saying ? 1 : 2) + distance / moment.camera.far,
     needed,
     content: {
       kind,

@@ -23,10 +23,10 @@ function cap(around: number, down: number): BufferGeometry {
   return new SphereGeometry(0.5, around, down, 0, 2 * Math.PI, 0, 0.55 * Math.PI).rotateZ(0.62);
 }
 
-/** `coarse` shapes are for people who are a few pixels tall, of whom there may be thousands. */
+/** `coarse` shapes are for people who are a few pixels tall, of whom there may be thousands. They cast no shadow. */
 export function bodyShapes(batches: Batches, detail: "fine" | "coarse"): BodyShapes {
-  const batch = (geometry: BufferGeometry): Batch => batches.create(geometry, MATTE, { solid: true });
   const fine = detail === "fine";
+  const batch = (geometry: BufferGeometry): Batch => batches.create(geometry, MATTE, { solid: fine });
   return {
     ball: batch(fine ? new SphereGeometry(0.5, 12, 8) : new SphereGeometry(0.52, 5, 3)),
     limb: batch(fine ? turned(LIMB, 8) : new BoxGeometry(0.85, 1, 0.85)),

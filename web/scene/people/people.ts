@@ -84,8 +84,9 @@ function drawArms({ limb, ball }: BodyShapes, figure: Figure, top: Color, id: st
     const hand = hands[index];
     root.set(chest.x, chest.y - 0.06 + figure.shoulderLift, side * SHOULDER_SPAN);
     bend(root, hand, ARM_BONE, towards.set(-0.7, -0.6, side * 0.45), joint);
+    if (!fine) return limb.add(between(frame, root, hand, 0.1), top, id);
     limb.add(between(frame, root, joint, 0.11), top, id);
     limb.add(between(frame, joint, hand, 0.085, 0.085, 0.03), appearance.longSleeves ? top : skin, id);
-    if (fine) ball.add(placed(frame, hand.x, hand.y, hand.z, 0.095, 0.105, 0.085), skin, id);
+    ball.add(placed(frame, hand.x, hand.y, hand.z, 0.095, 0.105, 0.085), skin, id);
   });
 }
