@@ -188,6 +188,18 @@ describe("people together", () => {
     assert.equal(trial.drain(8.5, () => assert.ok(trial.overlap() < 1e-9)).length, 2);
   });
 
+  it("cross each other's way instead of drifting on side by side", () => {
+    for (const angle of [15, 45, 60]) {
+      const dx = 20 * Math.cos(angle * Math.PI / 180), dz = 20 * Math.sin(angle * Math.PI / 180);
+      const trial = alone(new Trial(layoutOf({ slabs: [slab(-30, -30, 30, 30)] })), [0, 0, -1]);
+      trial.add("bob", [0, 0, 1]);
+      trial.send("ada", [dx, 0, dz - 1]);
+      trial.send("bob", [dx, 0, 1 - dz]);
+      trial.run(6);
+      assert.ok(trial.at.get("ada")![2] > trial.at.get("bob")![2], `at ${angle} degrees`);
+    }
+  });
+
   it("squeeze past each other in a passage of 0.7 m", () => {
     const trial = alone(new Trial(layoutOf({ slabs: [slab(0, 0, 12, 0.7)] })), [1, 0, 0.35]);
     trial.add("bob", [11, 0, 0.35]);

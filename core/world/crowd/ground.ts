@@ -124,6 +124,7 @@ export class Ground {
     const away = this.#away;
     wall.block = null;
     wall.distance = Infinity;
+    wall.awayX = wall.awayZ = 0;
     for (const block of blocks) {
       if (!standsAt(block, y) || (block.kind === "door" && !this.closedDoors.has(block.id))) continue;
       const distance = offsetFrom(block, x, z, away);

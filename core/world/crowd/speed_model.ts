@@ -21,6 +21,18 @@ const SIDESTEP = 1.2, SIDESTEP_RANGE = 1.4;
 /** Someone dead ahead, to within this many metres, is passed on the right. */
 const KEEP_RIGHT = 0.1;
 
+/** The share of its pace at which a walker lets another cross in front. */
+const YIELDING = 0.5;
+/** Cosines: of the bearing of someone abreast, and between wishes that are opposed. */
+const ABREAST = 0.8, HEAD_ON = -0.9;
+/** Two wishes converge if they would close the gap by more than this for each metre walked. */
+const CONVERGING = 0.2;
+/** Two people are level if they are in each other's way equally, to within this difference of cosines. */
+const LEVEL = 0.4;
+
+/** A walker slower than this, in m/s, looks only so many metres ahead, which makes a jam much cheaper to simulate. */
+const SHUFFLING = 0.3, SHUFFLING_SIGHT = 0.45;
+
 /** About how long it takes to change direction, in seconds. */
 const TURN_TIME = 0.1;
 
@@ -40,11 +52,11 @@ const WALL_TOUCH = 0.01;
  * give way, and in the end squeeze past one another.
  */
 export class SpeedModel {
-  /** The body that slowed the last walker most, or -1. */
-  leader = -1;
   readonly #bodies: Bodies;
   readonly #neighbours: Neighbours;
   readonly #ground: Ground;
+  /** How far ahead the current walker has looked, in metres. */
+  #sight = 0;
 
   constructor(bodies: Bodies, neighbours: Neighbours, ground: Ground) {
     this.#bodies = bodies;
@@ -57,8 +69,8 @@ export class SpeedModel {
     const { body, spot, pace } = walker;
     const { wishX, wishZ } = this.#bodies;
     // People behind matter only when they are close, so the circle searched lies mostly ahead.
-    const ahead = Math.max(SIDESTEP_RANGE, pace * TIME_GAP), behind = 3 * REPULSION_RANGE;
-    const shift = (ahead - behind) / 2;
+    this.#sight = walker.lastSpeed < SHUFFLING ? SHUFFLING_SIGHT : Math.max(SIDESTEP_RANGE, pace * TIME_GAP);
+    const behind = 2 * REPULSION_RANGE, shift = (this.#sight - behind) / 2;
     this.#neighbours.gather(body, wishX[body] * shift, wishZ[body] * shift, behind + shift);
     this.#ground.feelWalls(spot!);
     this.#ignoreThoseBehind(this.#ground.nearest, walker);
@@ -120,6 +132,18 @@ export class SpeedModel {
     return touching - Math.min(MAX_SQUEEZE, impatience * SQUEEZE_RATE);
   }
 
+  /** Two people abreast who each want to cross the other's way would drift on together, so one drops back. */
+  #letsCross(self: number, neighbour: number): boolean {
+    const { radius, wishX, wishZ } = this.#bodies, near = this.#neighbours;
+    const other = near.body[neighbour], toX = near.towardsX[neighbour], toZ = near.towardsZ[neighbour];
+    if (near.distance[neighbour] > radius[self] + radius[other] + 4 * REPULSION_RANGE) return false;
+    if (wishX[other] === 0 && wishZ[other] === 0) return false;
+    if (wishX[self] * wishX[other] + wishZ[self] * wishZ[other] < HEAD_ON) return false;
+    const mine = toX * wishX[self] + toZ * wishZ[self], theirs = -(toX * wishX[other] + toZ * wishZ[other]);
+    // People move in turn, so of two who are level each would find itself behind. The earlier one goes first.
+    return mine + theirs > CONVERGING && mine - theirs > (self > other ? -LEVEL : LEVEL);
+  }
+
   #wallVeer({ distance, awayX, awayZ }: WallContact, self: number): number {
     const { radius, wishX, wishZ, remaining } = this.#bodies;
     const push = WALL_REPULSION * fade((distance - radius[self]) / WALL_RANGE) * Math.min(1, remaining[self]);
@@ -140,16 +164,19 @@ export class SpeedModel {
     const free = norm(x, z) || 1;
     x /= free;
     z /= free;
-    let speed = limit * free / length;
-    this.leader = -1;
+    let speed = Math.min(limit * free / length, this.#sight / TIME_GAP);
     for (let i = 0; i < near.count; i++) {
       const other = near.body[i], distance = near.distance[i], toX = near.towardsX[i], toZ = near.towardsZ[i];
-      if (toX * x + toZ * z <= 0) continue;
+      const ahead = toX * x + toZ * z;
+      if (speed > YIELDING * walker.pace && Math.abs(ahead) < ABREAST && this.#letsCross(self, i)) {
+        speed = YIELDING * walker.pace;
+      }
+      if (ahead <= 0) continue;
       const width = this.#closest(self, other, toX, toZ);
       if (Math.abs(toZ * x - toX * z) * distance >= width) continue;
-      const allowed = Math.max(0, (distance - width) / TIME_GAP);
-      if (allowed < speed) [speed, this.leader] = [allowed, other];
+      speed = Math.min(speed, Math.max(0, (distance - width) / TIME_GAP));
     }
+    walker.lastSpeed = speed;
     walker.velocityX = x * speed;
     walker.velocityZ = z * speed;
   }

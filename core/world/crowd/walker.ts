@@ -19,6 +19,8 @@ export interface Walker {
   /** The unit direction in which it last walked, or zero. */
   headingX: number;
   headingZ: number;
+  /** The speed that those around it last allowed, in m/s. */
+  lastSpeed: number;
   velocityX: number;
   velocityZ: number;
   /** When it last came to rest, when it last got nearer its goal, and when the queue it is in last did. */
@@ -44,6 +46,7 @@ export function newWalker(id: string, body: number): Walker {
     pace: 0,
     headingX: 0,
     headingZ: 0,
+    lastSpeed: Infinity,
     velocityX: 0,
     velocityZ: 0,
     restedAt: -Infinity,

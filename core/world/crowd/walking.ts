@@ -1,9 +1,9 @@
-import { distance } from "../../ontology/space.ts";
 import { norm } from "../navigation/convex.ts";
 import { SAME_FLOOR } from "../navigation/dimensions.ts";
 import { heightOn } from "../navigation/floor.ts";
 import type { Progress } from "../services.ts";
 import { Bodies } from "./bodies.ts";
+import { Bystanders } from "./bystanders.ts";
 import type { Ground } from "./ground.ts";
 import type { Itinerary } from "./itinerary.ts";
 import { Neighbours } from "./neighbours.ts";
@@ -24,17 +24,13 @@ const MAX_HELD = 8;
 
 /** A walker stops this near its goal, at the least, in metres. */
 const AT_GOAL = 0.02;
-/** Bodies this near are next to each other, in metres from skin to skin. */
-const BESIDE = 0.3;
-/** Goals this near each other are one meeting place, in metres. */
-const SAME_GOAL = 0.5;
-/** Someone who has stood this long at a goal is staying, not about to go on or be removed. In seconds. */
-const STAYING = 1;
+/** A corner this near, as a share of the walker's radius, is reached. */
+const AT_CORNER = 0.75;
+/** Held up for this many seconds, a walker stops queueing for the corner itself. */
+const CORNER_PATIENCE = 1;
 
-/** The radius of a group, in body widths, over the square root of its number. */
-const GROUP_SPREAD = 0.6;
-/** Someone who has got no nearer to the middle of a group for this many seconds stays at its edge. */
-const JOSTLING = 5;
+/** A walker this many metres from a wall, and heading into it by more than this sine, checks its way. */
+const AT_WALL = 0.3, INTO_WALL = 0.1;
 
 /** People at rest make room at this speed, in m/s. */
 const SHUFFLE_PACE = 0.6;
@@ -52,6 +48,7 @@ export class Walking {
   now = 0;
   readonly #ground: Ground;
   readonly #neighbours = new Neighbours(this.bodies);
+  readonly #bystanders = new Bystanders(this.walkers, this.bodies, this.#neighbours);
   readonly #model: SpeedModel;
 
   constructor(ground: Ground) {
@@ -81,6 +78,7 @@ export class Walking {
     walker.progress = progress;
     walker.itinerary = null;
     walker.headingX = walker.headingZ = 0;
+    walker.lastSpeed = Infinity;
     const { wishX, wishZ, heldFor, remaining } = this.bodies;
     wishX[walker.body] =
       wishZ[walker.body] =
@@ -114,12 +112,14 @@ export class Walking {
     this.#move(walker, seconds);
     const isHeld = walker.velocityX * wishX[body] + walker.velocityZ * wishZ[body] < HELD_SHARE * walker.pace;
     heldFor[body] = Math.max(0, Math.min(MAX_HELD, heldFor[body] + (isHeld ? seconds : -seconds)));
-    if (itinerary && heldFor[body] > 0 && this.#hasJoinedOthers(walker, itinerary)) return this.rest(walker, "arrived");
-    if (heldFor[body] > 0) this.#askForRoom(walker, seconds);
+    if (heldFor[body] > 0 && this.#bystanders.areNear()) {
+      if (itinerary && this.#bystanders.areAtGoalOf(walker, itinerary, this.now)) return this.rest(walker, "arrived");
+      this.#bystanders.askForRoom(walker, this.now + 2 * seconds);
+    }
     if (!itinerary) return;
     const wall = this.#ground.nearest;
-    const facesWall = wall.distance < this.bodies.radius[body] + BESIDE &&
-      wall.awayX * wishX[body] + wall.awayZ * wishZ[body] < -0.1;
+    const facesWall = wall.distance < this.bodies.radius[body] + AT_WALL &&
+      wall.awayX * wishX[body] + wall.awayZ * wishZ[body] < -INTO_WALL;
     if (facesWall && !itinerary.recover(spot, this.now)) this.rest(walker, "lost");
     else if (this.#isStuck(walker, itinerary)) this.rest(walker, "stuck");
   }
@@ -127,7 +127,7 @@ export class Walking {
   /** Points a walker's wish at its next corner, or returns false if it has arrived. */
   #aim({ body, spot }: Walker, itinerary: Itinerary): boolean {
     const { y, radius, wishX, wishZ, heldFor, remaining } = this.bodies;
-    itinerary.passCorners(spot!, y[body], 0.75 * radius[body], heldFor[body] > STAYING, this.now);
+    itinerary.passCorners(spot!, y[body], AT_CORNER * radius[body], heldFor[body] > CORNER_PATIENCE, this.now);
     const { target, goal, within } = itinerary;
     const dx = target[0] - spot!.x, dz = target[2] - spot!.z, toTarget = norm(dx, dz);
     remaining[body] = itinerary.remainingFrom(spot!);
@@ -149,44 +149,6 @@ export class Walking {
     walker.velocityX = (spot.x - x) / seconds;
     walker.velocityZ = (spot.z - z) / seconds;
     this.place(walker);
-  }
-
-  /** Whether a walker is next to someone who stands on its goal, or who came for the same goal and is nearer. */
-  #hasJoinedOthers(walker: Walker, itinerary: Itinerary): boolean {
-    const { body } = walker;
-    const { x, z, radius, remaining } = this.bodies, near = this.#neighbours;
-    const [goalX, , goalZ] = itinerary.goal;
-    for (let i = 0; i < near.count; i++) {
-      const other = near.body[i], width = radius[body] + radius[other];
-      const { progress, restedAt, finished } = this.walkers[other];
-      if (near.distance[i] > width + BESIDE || progress === "walking" || this.now - restedAt < STAYING) continue;
-      const toGoal = norm(x[other] - goalX, z[other] - goalZ);
-      if (toGoal >= remaining[body]) continue;
-      if (toGoal < width + BESIDE / 2 && remaining[body] < 2 * (width + BESIDE)) return true;
-      if (!sharesGoal(finished, itinerary)) continue;
-      if (this.now - walker.advancedAt > JOSTLING) return true;
-      // Stopping at the first of them would grow the group as a tail, back along the way they all came.
-      const gathered = this.walkers.filter((each) => sharesGoal(each.finished, itinerary)).length;
-      return remaining[body] < itinerary.within + 2 * radius[body] * (1 + GROUP_SPREAD * Math.sqrt(gathered));
-    }
-    return false;
-  }
-
-  /** Asks those who stand in a walker's way to step off its line. */
-  #askForRoom({ body }: Walker, seconds: number): void {
-    const { radius, wishX, wishZ, remaining } = this.bodies, near = this.#neighbours;
-    for (let i = 0; i < near.count; i++) {
-      const other = this.walkers[near.body[i]], width = radius[body] + radius[other.body];
-      if (other.progress === "walking" || near.distance[i] > width + BESIDE) continue;
-      const ahead = near.towardsX[i] * wishX[body] + near.towardsZ[i] * wishZ[body];
-      const toLeft = (near.towardsZ[i] * wishX[body] - near.towardsX[i] * wishZ[body]) * near.distance[i];
-      const isAtGoal = remaining[body] < near.distance[i] + width + BESIDE;
-      if (ahead <= 0 || Math.abs(toLeft) > width + BESIDE / 2 || isAtGoal) continue;
-      const sideways = toLeft > 0 ? 1 : -1;
-      other.asideX = near.towardsX[i] / 2 - wishZ[body] * sideways;
-      other.asideZ = near.towardsZ[i] / 2 + wishX[body] * sideways;
-      other.shufflesUntil = Math.max(other.shufflesUntil, this.now + 2 * seconds);
-    }
   }
 
   #isStuck(walker: Walker, itinerary: Itinerary): boolean {
@@ -225,8 +187,4 @@ export class Walking {
     if (x !== 0 || z !== 0) this.#move(walker, seconds);
     else walker.shufflesUntil = -Infinity;
   }
-}
-
-function sharesGoal(finished: Itinerary | null, { goal }: Itinerary): boolean {
-  return finished !== null && distance(finished.goal, goal) < SAME_GOAL;
 }
