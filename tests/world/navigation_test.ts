@@ -81,7 +81,7 @@ describe("routes", () => {
       for (let trip = 0; trip < 10; trip++) {
         const from: Vec3 = [-4.5, 0, 30 * random()], to: Vec3 = [34.5, 0, 30 * random()];
         const route = routeOn(navigation, from, to);
-        assert.ok(Math.abs(route.length / routeOn(navigation, to, from).length - 1) < 0.01);
+        assert.ok(Math.abs(route.length / routeOn(navigation, to, from).length - 1) < 0.003);
         assert.ok(samples(route.points).every((point) => solids.every((solid) => clearance(point, solid) > 0.199)));
       }
     }

@@ -18,9 +18,10 @@ export interface Portal {
   rightZ: number;
   leftX: number;
   leftZ: number;
-  /** The last search to come through, and the best estimate it had here. */
+  /** The last search to come through, and the shortest ways it had to each end. */
   search: number;
-  estimate: number;
+  toLeft: number;
+  toRight: number;
 }
 
 /** A piece that is joined to its neighbours. */
@@ -96,9 +97,9 @@ function shapeOn(surface: Surface, { planes, low, high }: Cutter): readonly Half
 export function portalBetween(from: Cell, to: Cell): Portal | null {
   const edge = overlap(from.bounds, to.bounds, TOUCHING) && sharedEdge(from, to);
   if (!edge) return null;
-  return { to, rightX: edge.ax, rightZ: edge.az, leftX: edge.bx, leftZ: edge.bz, search: 0, estimate: 0 };
+  return { to, rightX: edge.ax, rightZ: edge.az, leftX: edge.bx, leftZ: edge.bz, search: 0, toLeft: 0, toRight: 0 };
 }
 
 export function reversed({ rightX, rightZ, leftX, leftZ }: Portal, to: Cell): Portal {
-  return { to, rightX: leftX, rightZ: leftZ, leftX: rightX, leftZ: rightZ, search: 0, estimate: 0 };
+  return { to, rightX: leftX, rightZ: leftZ, leftX: rightX, leftZ: rightZ, search: 0, toLeft: 0, toRight: 0 };
 }

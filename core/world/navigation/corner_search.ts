@@ -10,6 +10,9 @@ export const MAX_SEARCH_STEPS = 400_000;
 /** A metre short of the goal is as bad as this many metres more to walk. */
 const SHORTFALL_COST = 3;
 
+/** A second way through a portal must save this many metres to be followed. */
+const WORTHWHILE = 0.1;
+
 const CROSSING_GUESSES = 3;
 
 export interface Goal extends Point {
@@ -49,10 +52,7 @@ export function findCorners(
   for (let step = 0; step < MAX_SEARCH_STEPS;) {
     const approach = open.pop();
     if (!approach || approach.estimate >= bestCost - 1e-9) break;
-    if (approach.portal) {
-      if (approach.estimate !== approach.portal.estimate) continue;
-      approach.portal.estimate = -Infinity;
-    }
+    if (approach.portal && !admit(approach.portal, approach.left, approach.right, search)) continue;
     step++;
     const cell = approach.portal?.to ?? start.cell;
     const funnel = funnelOf(approach.left, approach.right);
@@ -62,18 +62,29 @@ export function findCorners(
       if (cost < bestCost) [best, bestCost] = [[...cornersTo(cornerBefore(funnel, end.x, end.z)), end], cost];
     }
     for (const portal of mesh.portalsOf(cell)) {
-      const known = portal.search === search ? portal.estimate : Infinity;
-      if (known === -Infinity || portal.to === approach.from || barred(portal.to)) continue;
-      const estimate = estimateThrough(funnel, portal, goal);
-      if (estimate >= known) continue;
-      portal.search = search;
-      portal.estimate = estimate;
+      if (portal.to === approach.from || barred(portal.to)) continue;
       const left = stringTo(funnel, portal.to, portal.leftX, portal.leftZ);
       const right = stringTo(funnel, portal.to, portal.rightX, portal.rightZ);
-      open.push({ from: cell, portal, left, right, estimate });
+      if (!improves(portal, left, right, search)) continue;
+      open.push({ from: cell, portal, left, right, estimate: estimateThrough(funnel, portal, goal) });
     }
   }
   return best;
+}
+
+/** A portal is passed again only by a way that is shorter to one of its ends, from where a long one may lead on. */
+function improves(portal: Portal, left: Corner, right: Corner, search: number): boolean {
+  return portal.search !== search || left.length < portal.toLeft - WORTHWHILE ||
+    right.length < portal.toRight - WORTHWHILE;
+}
+
+function admit(portal: Portal, left: Corner, right: Corner, search: number): boolean {
+  if (!improves(portal, left, right, search)) return false;
+  const isFirst = portal.search !== search;
+  portal.search = search;
+  portal.toLeft = isFirst ? left.length : Math.min(portal.toLeft, left.length);
+  portal.toRight = isFirst ? right.length : Math.min(portal.toRight, right.length);
+  return true;
 }
 
 function lengthTo(funnel: Funnel, x: number, z: number): number {
