@@ -22,6 +22,8 @@ const ANKLE_HEIGHT = 0.07;
 const STRIDE = 1.4;
 const WALKING_SPEED = 1.3;
 const MAX_HEAD_TURN = 1.35;
+/** How far a chain of holders is followed to find the one who leads. */
+const MAX_HOLDERS = 3;
 /** Any faster and the legs would strobe. */
 const MAX_RADIANS_PER_PICTURE = 1.3;
 
@@ -69,9 +71,9 @@ export class Figure {
     this.shoulderLift = ease(moment, this.shoulderLift, gesture.shoulderLift ?? 0, 0.25);
   }
 
-  #poseBody(moment: Moment, { entity, pose }: Shown, box: Matrix4): void {
-    const carried = typeof entity.heldBy === "string" && entity.hold !== "beside";
-    const speed = carried || entity.posture !== "standing" ? 0 : Math.hypot(...pose.latest.velocity ?? [0]);
+  #poseBody(moment: Moment, shown: Shown, box: Matrix4): void {
+    const { entity, pose } = shown;
+    const speed = walkingSpeed(moment, shown);
     this.#pace = ease(moment, this.#pace, Math.min(1.35, Math.sqrt(speed / WALKING_SPEED)), 0.25);
     const turned = 2 * Math.PI * pose.at.distanceTo(this.#lastAt) / (STRIDE * Math.max(0.4, this.#pace));
     this.#phase += Math.min(MAX_RADIANS_PER_PICTURE, turned);
@@ -129,4 +131,13 @@ export class Figure {
         .add(this.chest).lerp(this.#aims[index], this.#busy[index]);
     });
   }
+}
+
+/** Someone who is helped along or follows a load keeps the pace of whoever leads. Someone carried does not walk. */
+function walkingSpeed({ world }: Moment, shown: Shown): number {
+  const { posture, heldBy, hold } = shown.entity;
+  if (posture !== "standing" || (heldBy && hold !== "beside" && hold !== "towed")) return 0;
+  let leader = shown;
+  for (let link = 0; link < MAX_HOLDERS; link++) leader = world.get(leader.entity.heldBy) ?? leader;
+  return Math.hypot(...leader.pose.latest.velocity ?? []);
 }
