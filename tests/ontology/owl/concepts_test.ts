@@ -180,7 +180,8 @@ describe("imported properties", () => {
   it("apply a qualified maximum only if it counts every value", () => {
     const limited = (filler: string): Loaded =>
       axioms(
-        `${HAS} ObjectPropertyRange(:has :Pet) SubClassOf(:Cat :Pet) SubClassOf(:A ObjectMaxCardinality(2 :has ${filler}))`,
+        `${HAS} ObjectPropertyRange(:has :Pet) SubClassOf(:Cat :Pet)
+         SubClassOf(:A ObjectMaxCardinality(2 :has ${filler}))`,
       );
     assert.deepEqual([limited(":Pet").concept("A").fields.has.many, limited(":Pet").skipped], [{ max: 2 }, []]);
     assert.deepEqual([limited(":Cat").concept("A").fields.has.many, limited(":Cat").skipped], [true, [

@@ -1,0 +1,87 @@
+import type { Command } from "commander";
+import type { Concept } from "../ontology/concept.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { isMap, show } from "../ontology/json.ts";
+import { suggest } from "../ontology/suggest.ts";
+import { userPath } from "./user_path.ts";
+
+interface ImportFlags {
+  out?: string;
+  force?: boolean;
+  json?: boolean;
+  entity?: string[];
+  event?: string[];
+  action?: string[];
+  under?: string[];
+  prefix?: string;
+  language?: string;
+}
+
+const IMPORT_HELP = `
+The file may be RDF/XML, Turtle, OWL/XML or OWL functional syntax, whatever it is
+called. Nothing is fetched. Classes are entities unless you say otherwise, and
+subclasses follow their parents. Name a class as Room, ex:Room or by its IRI.
+
+Examples:
+  incarna ontology import pizza.owl --out pizza.ts
+  incarna ontology import ward.ttl --out ward.ts --event Incident --under Room=Region`;
+
+export function addOntologyCommand(program: Command): void {
+  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  program.command("ontology").description("work with ontologies")
+    .command("import")
+    .description("turn an OWL or RDFS ontology into a TypeScript module of concepts")
+    .argument("<file>", "the ontology")
+    .option("--out <file>", "write the module here, instead of printing it")
+    .option("--force", "let --out replace a file that no import wrote")
+    .option("--json", "print the classes, the properties and all that was skipped, as JSON")
+    .option("--event <class>", "make a class an event (repeatable)", repeated)
+    .option("--action <class>", "make a class an action (repeatable)", repeated)
+    .option("--entity <class>", "keep a class an entity, below an event or action (repeatable)", repeated)
+    .option("--under <class=concept>", "make a class extend a bundled concept, such as Prop (repeatable)", repeated)
+    .option("--prefix <word>", "what precedes each concept's name (default: the ontology's own prefix)")
+    .option("--language <code>", "the language of the labels and comments to keep (default: en)")
+    .addHelpText("after", IMPORT_HELP)
+    .action(runImport);
+}
+
+async function runImport(
+  file: string,
+  { out, force = false, json, under = [], ...options }: ImportFlags,
+): Promise<void> {
+  const [{ importOntology }, { formatModule, saveModule }, { readOntologyFile }, { summarise }] = await Promise.all([
+    import("../ontology/owl/import_ontology.ts"),
+    import("../ontology/owl/module_file.ts"),
+    import("../ontology/owl/read_file.ts"),
+    import("../ontology/owl/summary.ts"),
+  ]);
+  if (out !== undefined && !/\.m?ts$/.test(out)) {
+    throw new InputError(`--out needs a name that ends in ".ts", not ${show(out)}.`);
+  }
+  const bases = await Promise.all(under.map(parseUnder));
+  const bytes = await readOntologyFile(userPath(file), file);
+  const { report, source } = importOntology(bytes, file, { ...options, under: bases });
+  if (out !== undefined) await saveModule(source, userPath(out), out, force);
+
+  if (json) {
+    console.log(JSON.stringify(report));
+  } else if (out !== undefined) {
+    console.log(`${summarise(report)}\nWrote ${out}.`);
+  } else {
+    console.log((await formatModule(source, userPath("."))).trimEnd());
+    console.error(summarise(report));
+  }
+}
+
+async function parseUnder(text: string): Promise<[string, Concept]> {
+  // An IRI may hold "=", but the name of a concept never does.
+  const split = text.lastIndexOf("=");
+  if (split < 1) throw new InputError(`--under needs CLASS=CONCEPT, such as Room=Region, not ${show(text)}.`);
+  const exported: [string, unknown][] = Object.entries(await import("incarna/concepts"));
+  const bundled = new Map(exported.filter(([, value]) => isMap(value) && "lineage" in value));
+  const name = text.slice(split + 1);
+  if (!bundled.has(name)) {
+    throw new InputError(`There is no bundled concept ${show(name)}.${suggest(name, bundled.keys())}`);
+  }
+  return [text.slice(0, split), bundled.get(name) as Concept];
+}
