@@ -14,7 +14,7 @@ export function AgentSection({ summary }: { summary: AgentSummary }): VNode {
       </p>
       <h3>Goals</h3>
       {goals.length === 0 && <p class="note">None</p>}
-      <ol class="tree">{goals.map((goal, depth) => <li key={depth} style={indent(depth)}>{goal}</li>)}</ol>
+      <ol class="tree">{goals.map((goal, index) => <li key={index}>{goal}</li>)}</ol>
       <h3>Actions</h3>
       {actions.length === 0 && <p class="note">None</p>}
       <ol class="tree">

@@ -1,4 +1,4 @@
-import { type Color, Group, type Matrix4, MeshLambertMaterial, type Raycaster } from "three";
+import { type Color, FrontSide, Group, type Matrix4, MeshLambertMaterial, type Raycaster } from "three";
 import type { Solid } from "../../../core/wire/layout.ts";
 import { headingOf } from "../../model/pose_track.ts";
 import type { Replica } from "../../model/replica.ts";
@@ -16,6 +16,8 @@ const PANE_THICKNESS = 0.03;
 const FRAME_WIDTH = 0.05;
 /** The offset sinks the buried end of a block, which would otherwise show through its neighbour as a seam. */
 const PLASTER = new MeshLambertMaterial({ polygonOffset: true, polygonOffsetFactor: 1 });
+// A shadow cast by the far face alone lets a line of light in at corners.
+PLASTER.shadowSide = FrontSide;
 const GLASS = new MeshLambertMaterial({ transparent: true, opacity: 0.45, depthWrite: false });
 
 interface Piece {

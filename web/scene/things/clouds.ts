@@ -45,7 +45,7 @@ export class Clouds {
       base.lerpVectors(from, to, 0.5).setY(Math.min(from.y, to.y));
       size.set(Math.abs(to.x - from.x), region.height as number, Math.abs(to.z - from.z));
     }
-    const [frame, opacity] = [standing(base, 0), MAX_LAYER_OPACITY * density ** 0.7];
+    const [frame, opacity] = [standing(base, 0), MAX_LAYER_OPACITY * Math.sqrt(density)];
     for (const share of LAYERS) {
       this.#layers.add(placed(frame, 0, share * size.y, 0, size.x, 1, size.z), colour, undefined, opacity);
     }
