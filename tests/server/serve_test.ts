@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { get, type IncomingMessage } from "node:http";
 import { after, before, describe, it } from "#bdd";
 import { serve, type Served } from "../../core/server/serve.ts";
 import { MAX_MESSAGE_CHARACTERS } from "../../core/server/sockets.ts";
@@ -55,9 +56,18 @@ describe("a served world", () => {
   });
 
   it("refuses a socket from another site's page", async () => {
-    const socket = new WebSocket(at(served.edit, WORLD_SOCKET), { headers: { origin: "http://other.invalid" } });
-    const { type } = await new Promise<Event>((resolve) => socket.onopen = socket.onerror = resolve);
-    assert.equal(type, "error");
+    const headers = {
+      "origin": "http://other.invalid",
+      "connection": "Upgrade",
+      "upgrade": "websocket",
+      "sec-websocket-version": "13",
+      "sec-websocket-key": btoa("sixteen letters!"),
+    };
+    const response = await new Promise<IncomingMessage>((resolve) => {
+      get(at(served.edit, WORLD_SOCKET), { headers, agent: false }, resolve).on("upgrade", resolve);
+    });
+    response.destroy();
+    assert.equal(response.statusCode, 403);
   });
 
   it("answers a malformed message with a reason", async () => {
