@@ -1,9 +1,47 @@
 /** The authoring API, safe to load in a worker. This is `incarna`. */
-export { type Concept, type Entity, isA } from "./core/ontology/concept.ts";
+
+// Scenarios
+export { defineScenario } from "./core/sdk/scenario.ts";
+export type { Stage } from "./core/sdk/stage.ts";
+
+// Minds
+export type { Heard, Noticed } from "./core/mind/attention.ts";
+export type { Belief } from "./core/mind/beliefs.ts";
+export type { Conversation } from "./core/mind/conversation.ts";
+export type { Deed, Feedback } from "./core/mind/deeds.ts";
+export type { Goal, GoalResult } from "./core/mind/goal.ts";
+export type { Me } from "./core/mind/me.ts";
+export { Cancelled } from "./core/mind/scope.ts";
+export type { Percept, Subscription } from "./core/mind/subscription.ts";
+export type { Outcome } from "./core/wire/notices.ts";
+export type { Route } from "./core/wire/route.ts";
+
+// Plugins
+export type { Execution, Part, Steps } from "./core/sdk/execution.ts";
+export { carry, compute, definePlugin, perform, type Plugin, type Sensor, type Stimulus } from "./core/sdk/plugin.ts";
+export type { World } from "./core/sdk/plugin_world.ts";
+
+// Declaring concepts
+export { type Concept, type Entity, isA, type ValuesOf } from "./core/ontology/concept.ts";
 export { defineAct, defineAction, defineEntity, defineEvent, defineProtocol } from "./core/ontology/define.ts";
 export { field } from "./core/ontology/field.ts";
+export type { Json, JsonMap } from "./core/ontology/json.ts";
+export type { PartInput } from "./core/ontology/look.ts";
+
+// The concepts that the engine itself understands. "incarna/concepts" has these too, with all the bundled ones.
 export { Body } from "./core/ontology/kernel/body.ts";
 export { Door, Floor, Opening, Region, Span, Wall, Window } from "./core/ontology/kernel/building.ts";
 export { Act, Action, JointAction, WorldEvent } from "./core/ontology/kernel/happenings.ts";
 export { Hazard, Movable, PhysicalObject, Prop, Spot, Thing } from "./core/ontology/kernel/things.ts";
-export type { PartInput } from "./core/ontology/look.ts";
+
+// Space
+export { area, contains, extent, gap } from "./core/ontology/kernel/extent.ts";
+export {
+  advance,
+  angleBetween,
+  direction,
+  distance,
+  type Position,
+  type Vec2,
+  type Vec3,
+} from "./core/ontology/space.ts";

@@ -22,7 +22,7 @@ export const Odorous = defineEntity("Odorous", {
   abstract: true,
   extends: Thing,
   fields: {
-    odour: field.text({ senses: ["smell"] }),
+    odour: field.text({ default: "something", senses: ["smell"] }),
     odourRange: field.number({ default: 3, min: 0, max: 30, unit: "m", senses: [] }),
   },
 });

@@ -110,3 +110,9 @@ function toDirection(value: unknown): readonly number[] | null {
   // Both sides of the wire check a value, so checking twice must not move its last digit.
   return Math.abs(length - 1) < 1e-12 ? pair : Object.freeze([pair[0] / length, pair[1] / length]);
 }
+
+/** Checks the name of a metric, table, goal or the like. */
+export function checkName(value: unknown, subject: string): string {
+  if (typeof value === "string" && value.length > 0 && value.length <= MAX_ID_CHARACTERS) return value;
+  throw new InputError(`${subject} must be text of 1 to ${MAX_ID_CHARACTERS} characters, not ${show(value)}.`);
+}

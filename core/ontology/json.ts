@@ -20,6 +20,11 @@ export function sameJson(a: unknown, b: unknown): boolean {
   return keys.length === Object.keys(b).length && keys.every((key) => sameJson(a[key], b[key]));
 }
 
+export function deepFreeze<T>(value: T): T {
+  if (typeof value === "object" && value !== null) { for (const key in Object.freeze(value)) deepFreeze(value[key]); }
+  return value;
+}
+
 /** A frozen copy of a value that survives a trip through JSON unchanged. Anything else is refused. */
 export function checkJson(value: unknown, subject: string): Json {
   let characters = 0;
@@ -41,6 +46,11 @@ export function checkJson(value: unknown, subject: string): Json {
     throw new InputError(`${subject} must be plain data (text, finite numbers, lists and maps), not ${show(item)}.`);
   };
   return copy(value, 0);
+}
+
+export function checkRow(values: unknown, table: string): JsonMap {
+  if (!isMap(values)) throw new InputError(`A row of "${table}" must be { column: value }, not ${show(values)}.`);
+  return checkJson(values, `A row of "${table}"`) as JsonMap;
 }
 
 /** A value as it should appear in an error message. */

@@ -62,12 +62,14 @@ export class Ontology {
     for (const spec of Object.values(fields)) if (spec.of !== undefined) this.get(spec.of, "entity");
     for (const move of moves) this.get(move.act, "act");
     for (const condition of [...requires, ...ensures, ...offeredBy ? [offeredBy] : []] as Condition[]) {
-      const subject = this.get(condition.of === "actor" ? "Body" : fields[condition.of].of!);
-      // An actor may be of any concept below Body, so fields that Body lacks cannot be ruled out.
-      const named = Object.entries(condition.where ?? {}).filter(([key, match]) =>
-        !String(match).startsWith("$") && (condition.of !== "actor" || key in subject.fields)
+      const subject = condition.of === "actor" ? "Body" : fields[condition.of].of!;
+      // The subject may be of any concept below the one named, so their fields count too.
+      const possible = Object.assign(
+        {},
+        ...this.all("entity").filter((other) => isA(other, subject)).map((other) => other.fields),
       );
-      checkWhere(subject.fields, Object.fromEntries(named), subject.name);
+      const literal = Object.entries(condition.where ?? {}).filter(([, match]) => !String(match).startsWith("$"));
+      checkWhere(possible, Object.fromEntries(literal), subject);
     }
   }
 }

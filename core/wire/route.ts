@@ -9,3 +9,9 @@ export interface Route {
   /** The ids of the doors passed, in order. */
   doors: readonly string[];
 }
+
+/** The answer to a request for a route. `seconds` is null for a body that cannot move. */
+export type RouteResult = ({ ok: true; seconds: number | null } & Route) | {
+  ok: false;
+  reason: "unreachable" | "too wide";
+};

@@ -1,18 +1,14 @@
 import type { Vec2, Vec3 } from "../ontology/space.ts";
 import type { Box, Layout } from "../wire/layout.ts";
+import type { Barrier, Progress } from "../wire/requests.ts";
 import type { Route } from "../wire/route.ts";
+
+export type { Barrier, Progress };
 
 /** A service that follows the building. Doors start closed, and keep their state across layouts. */
 export interface FollowsLayout {
   setLayout(layout: Layout): void;
   setDoorOpen(id: string, open: boolean): void;
-}
-
-/** What a straight line passes through. */
-export interface Barrier {
-  id: string;
-  /** In decibels. */
-  soundLoss: number;
 }
 
 export interface Sightlines extends FollowsLayout {
@@ -50,9 +46,6 @@ export interface Navigation {
   /** The nearest place within `reach` metres where a person can stand, or null. */
   nearestStanding(at: Vec3, reach: number): Vec3 | null;
 }
-
-/** How a walker's last order is going. "lost" means that a wall now stands between it and its next point. */
-export type Progress = "idle" | "walking" | "arrived" | "stuck" | "lost";
 
 export interface Crowd extends FollowsLayout {
   add(id: string, at: Vec3, radius: number): void;

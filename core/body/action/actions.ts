@@ -1,0 +1,216 @@
+import type { Concept } from "../../ontology/concept.ts";
+import { InputError } from "../../ontology/input_error.ts";
+import type { JsonMap } from "../../ontology/json.ts";
+import type { Scheduling } from "../../wire/commands.ts";
+import type { ActionState } from "../../wire/notices.ts";
+import type { ActionNews } from "../../wire/requests.ts";
+import { secondsAt, ticksIn } from "../../wire/time.ts";
+import type { Memories } from "../memories.ts";
+import type { BodyEntity, Simulation } from "../simulation.ts";
+import { goalHolds, impediment, subjectOf, unmet } from "./conditions.ts";
+import { type ActionObserver, Doing, failure, type Origin, type Performer, type Result, SUCCEEDED } from "./doing.ts";
+
+const MAX_ACTIONS_PER_BODY = 128;
+const MAX_DEPTH = 16;
+
+/** The life cycle of every action: scheduling, sharing out the body, interrupting, and ending exactly once. */
+export class Actions {
+  readonly observers: ActionObserver[] = [];
+  readonly #byId = new Map<number, Doing>();
+  readonly #byBody = new Map<BodyEntity, Doing[]>();
+  #news: { plugin: string; news: ActionNews }[] = [];
+  #lastId = 0;
+
+  constructor(
+    private readonly simulation: Simulation,
+    private readonly memories: Memories,
+    private readonly performerOf: (concept: Concept, args: JsonMap) => Performer | undefined,
+  ) {}
+
+  get(id: number): Doing | undefined {
+    return this.#byId.get(id);
+  }
+
+  all(): Doing[] {
+    return [...this.#byId.values()];
+  }
+
+  of(body: BodyEntity): readonly Doing[] {
+    return this.#byBody.get(body) ?? [];
+  }
+
+  takeNews(): { plugin: string; news: ActionNews }[] {
+    const news = this.#news;
+    this.#news = [];
+    return news;
+  }
+
+  schedule(actor: BodyEntity, concept: Concept, args: JsonMap, options: Scheduling, origin: Origin): void {
+    const post = (plugin: string, news: ActionNews): void => void this.#news.push({ plugin, news });
+    const doing = new Doing(
+      ++this.#lastId,
+      actor,
+      concept,
+      args,
+      options,
+      origin,
+      this.performerOf(concept, args),
+      post,
+    );
+    if (doing.depth > MAX_DEPTH) throw new InputError(`Actions are nested more than ${MAX_DEPTH} deep.`);
+    this.#byId.set(doing.id, doing);
+    this.#byBody.set(actor, [...this.of(actor), doing]);
+    doing.parent?.children.add(doing);
+    this.#announce(doing, "scheduled");
+    if (this.of(actor).length > MAX_ACTIONS_PER_BODY) {
+      this.end(doing, failure("precondition", `more than ${MAX_ACTIONS_PER_BODY} actions at once`));
+    } else if (!doing.performer) {
+      const missing = concept.kind === "act" ? `carries acts via "${args.via}"` : `performs ${concept.name}`;
+      this.end(doing, failure("precondition", `no plugin ${missing}`));
+    }
+  }
+
+  /** Applies a mind's order to one of its actions, or to all of them. */
+  control(body: BodyEntity, handle: number | null, control: "abort" | "interrupt" | "resume"): void {
+    for (const doing of this.of(body)) {
+      if (doing.origin.by !== "mind" || (handle !== null && doing.origin.handle !== handle)) continue;
+      if (control === "abort") this.end(doing, failure("aborted", "aborted"));
+      else doing.suspended = control === "interrupt";
+    }
+  }
+
+  abortAll(body: BodyEntity, reason: string): void {
+    for (const doing of this.of(body)) if (!doing.parent) this.end(doing, failure("aborted", reason));
+  }
+
+  /** The performer says that it is done. That counts only if the action's declared goal now holds. */
+  complete(doing: Doing): void {
+    const missed = unmet(this.simulation.world, doing, doing.concept.ensures, "goal not reached");
+    if (missed) this.end(doing, failure("postcondition", missed));
+    else this.#succeed(doing);
+  }
+
+  end(doing: Doing, outcome: Result): void {
+    if (doing.state === "ended") return;
+    if (doing.startedAt !== null) doing.inform({ type: "stop" });
+    doing.state = "ended";
+    for (const child of doing.children) this.end(child, failure("aborted", "aborted"));
+    doing.parent?.children.delete(doing);
+    this.#byId.delete(doing.id);
+    const others = this.of(doing.actor).filter((other) => other !== doing);
+    if (others.length > 0) this.#byBody.set(doing.actor, others);
+    else this.#byBody.delete(doing.actor);
+
+    let result = outcome;
+    for (const observer of this.observers) result = observer.ended?.(doing, result) ?? result;
+    this.#announce(doing, "ended", result);
+  }
+
+  /** Before each act phase: ends what cannot go on, and gives each part of each body to the action that wins it. */
+  advance(): void {
+    for (const [body, doings] of this.#byBody) {
+      for (const doing of doings) if (doing.state !== "ended") this.#review(doing);
+      if (this.of(body).some(({ state, suspended }) => state !== "running" || suspended)) this.#arbitrate(body);
+    }
+  }
+
+  #review(doing: Doing): void {
+    const { world, tick } = this.simulation;
+    const { startBy, timeout } = doing.options;
+    if (doing.startedAt === null) {
+      if (startBy !== undefined && secondsAt(tick) > startBy) this.end(doing, failure("precondition", "too late"));
+      return;
+    }
+    const reason = impediment(world, doing);
+    if (reason) this.end(doing, failure("realisation", reason));
+    else if (goalHolds(world, doing)) this.#succeed(doing);
+    else if (timeout !== undefined && tick >= doing.startedAt + ticksIn(timeout)) {
+      this.end(doing, failure("realisation", "timed out"));
+    }
+  }
+
+  /** A higher priority interrupts a lower one. Among equals, whoever has the part keeps it and the rest queue. */
+  #arbitrate(body: BodyEntity): void {
+    const rank = (doing: Doing): number => doing.state === "running" ? 0 : 1;
+    const claimants = [...this.of(body)].sort((a, b) => b.priority - a.priority || rank(a) - rank(b) || a.id - b.id);
+    const holders: Doing[] = [];
+    for (const doing of claimants) {
+      const free = (holder: Doing): boolean =>
+        doing.isPartOf(holder) || !holder.concept.resources.some((part) => doing.concept.resources.includes(part));
+      const eligible = doing.state !== "ended" && this.#isDue(doing) &&
+        (!doing.parent || holders.includes(doing.parent));
+      if (eligible && holders.every(free) && (doing.state !== "scheduled" || this.#admit(doing))) holders.push(doing);
+    }
+    // The losers let go first, so that the winners do not find the legs halted under them.
+    for (const doing of claimants) if (doing.state === "running" && !holders.includes(doing)) this.#interrupt(doing);
+    for (const doing of holders) {
+      if (doing.state === "scheduled") this.#start(doing);
+      else if (doing.state === "interrupted") this.#resume(doing);
+    }
+  }
+
+  #isDue({ suspended, options: { startAt = 0, after }, actor }: Doing): boolean {
+    return !suspended && secondsAt(this.simulation.tick) >= startAt &&
+      !this.of(actor).some(({ origin }) => origin.by === "mind" && origin.handle === after);
+  }
+
+  /** Reach is checked before the goal, or an action would reveal the state of something far away. */
+  #admit(doing: Doing): boolean {
+    const { world } = this.simulation;
+    const { requires } = doing.concept;
+    const reach = requires.filter(({ within }) => within !== undefined);
+    let reason = impediment(world, doing) ?? unmet(world, doing, reach, "out of reach");
+    if (!reason && goalHolds(world, doing)) return this.#succeed(doing), false;
+    reason ??= unmet(world, doing, requires, "precondition not met");
+    for (const observer of this.observers) reason ??= observer.objection?.(doing) ?? null;
+    if (reason) this.end(doing, failure("precondition", reason));
+    return !reason;
+  }
+
+  #succeed(doing: Doing): void {
+    for (const condition of doing.concept.ensures) {
+      const subject = condition.of === "actor" ? undefined : subjectOf(this.simulation.world, doing, condition);
+      if (subject) this.memories.discover(doing.actor, subject, Object.keys(condition.where ?? {}));
+    }
+    this.end(doing, SUCCEEDED);
+  }
+
+  #start(doing: Doing): void {
+    const { actor, concept, args, performer } = doing;
+    doing.state = "running";
+    doing.startedAt = this.simulation.tick;
+    doing.inform({
+      type: "start",
+      plugin: performer!.plugin,
+      performer: performer!.key,
+      actor: actor.id,
+      concept: concept.name,
+      args,
+    });
+    this.#announce(doing, "started");
+    for (const observer of this.observers) if (doing.state === "running") observer.started?.(doing);
+  }
+
+  #interrupt(doing: Doing): void {
+    doing.state = "interrupted";
+    doing.inform({ type: "pause" });
+    for (const observer of this.observers) observer.interrupted?.(doing);
+    this.#announce(doing, "interrupted");
+  }
+
+  #resume(doing: Doing): void {
+    doing.state = "running";
+    doing.inform({ type: "resume" });
+    for (const observer of this.observers) observer.resumed?.(doing);
+    this.#announce(doing, "resumed");
+  }
+
+  #announce({ id, actor, concept, args, origin, parent }: Doing, state: ActionState, outcome?: Result): void {
+    const { simulation } = this;
+    const what = { agent: actor.id, action: id, parent: parent?.id, concept: concept.name, state };
+    simulation.trace("action", { ...what, ...state === "scheduled" && { args, by: origin.by }, ...outcome });
+    if (origin.by === "mind") simulation.tell(actor.id, { type: "feedback", handle: origin.handle, state, outcome });
+    else if (outcome && origin.by === "action") origin.parent.inform({ type: "child", child: origin.child, outcome });
+    else if (outcome) simulation.tell(actor.id, { type: "reflex", concept: concept.name, args, outcome });
+  }
+}

@@ -1,0 +1,54 @@
+// The conditions that the ontology declares for actions.
+import { type Condition, type EntityRecord, isA } from "../../ontology/concept.ts";
+import { gap } from "../../ontology/kernel/extent.ts";
+import { matches } from "../../ontology/where.ts";
+import type { World } from "../../world/world.ts";
+import { aimAt } from "../aim.ts";
+import type { Doing } from "./doing.ts";
+
+/** Why an action can neither start nor go on: its body cannot do it, or something that it names is gone. */
+export function impediment({ store }: World, { actor, concept, args }: Doing): string | null {
+  if (actor.can && !actor.can.some((name) => isA(concept, name))) {
+    return concept.kind === "act" ? "could not express" : "unable";
+  }
+  for (const name in concept.fields) {
+    const { type, many, of } = concept.fields[name];
+    if (type !== "ref" || many || args[name] === null) continue;
+    const entity = store.get(args[name] as string);
+    if (!entity) return "target gone";
+    if (!store.is(entity, of!)) return `"${entity.id}" is no ${of}`;
+  }
+  return null;
+}
+
+/** The reason given by the first of these conditions that does not hold. */
+export function unmet(world: World, doing: Doing, conditions: readonly Condition[], otherwise: string): string | null {
+  const broken = conditions.find((condition) => !holds(world, doing, condition));
+  return broken ? broken.else ?? otherwise : null;
+}
+
+export function goalHolds(world: World, doing: Doing): boolean {
+  const { ensures } = doing.concept;
+  return ensures.length > 0 && ensures.every((condition) => holds(world, doing, condition));
+}
+
+export function subjectOf({ store }: World, { actor, args }: Doing, { of }: Condition): EntityRecord | undefined {
+  return store.get(of === "actor" ? actor.id : args[of] as string);
+}
+
+function holds(world: World, doing: Doing, condition: Condition): boolean {
+  const subject = subjectOf(world, doing, condition);
+  if (!subject) return doing.args[condition.of] === null;
+  if (condition.within !== undefined && !canReach(world, doing, subject, condition.within)) return false;
+  const wanted = Object.entries(condition.where ?? {}).map(([name, match]) => {
+    if (typeof match !== "string" || !match.startsWith("$")) return [name, match];
+    return [name, match === "$actor" ? doing.actor.id : doing.args[match.slice(1)]];
+  });
+  return matches(subject, Object.fromEntries(wanted));
+}
+
+/** An arm passes over furniture, which stops no sound, but not through a wall, a pane or a closed door. */
+function canReach({ sightlines }: World, { actor }: Doing, subject: EntityRecord, metres: number): boolean {
+  return gap(actor, subject) <= metres &&
+    sightlines.barriers(aimAt(actor), aimAt(subject), subject.id).every(({ soundLoss }) => soundLoss === 0);
+}

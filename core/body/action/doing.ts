@@ -1,0 +1,85 @@
+import type { Concept } from "../../ontology/concept.ts";
+import type { JsonMap } from "../../ontology/json.ts";
+import type { Scheduling } from "../../wire/commands.ts";
+import type { Delivery, Outcome } from "../../wire/notices.ts";
+import type { ActionNews } from "../../wire/requests.ts";
+import type { BodyEntity } from "../simulation.ts";
+
+/** Who asked for an action, and so who hears how it went. */
+export type Origin =
+  | { by: "mind"; handle: number }
+  | { by: "action"; parent: Doing; child: number; signal: boolean }
+  | { by: "reflex" };
+
+/** The plugin that carries an action out, and its name for the code that does. */
+export interface Performer {
+  plugin: string;
+  key: string;
+}
+
+export type Result = Outcome & Partial<Delivery>;
+
+type WithoutId<News> = News extends unknown ? Omit<News, "action"> : never;
+
+/** One action or act of one body, from being scheduled until it ends. */
+export class Doing {
+  state: "scheduled" | "running" | "interrupted" | "ended" = "scheduled";
+  /** The mind has interrupted it, and it waits to be resumed. */
+  suspended = false;
+  startedAt: number | null = null;
+  readonly children = new Set<Doing>();
+
+  constructor(
+    readonly id: number,
+    readonly actor: BodyEntity,
+    readonly concept: Concept,
+    readonly args: JsonMap,
+    readonly options: Scheduling,
+    readonly origin: Origin,
+    readonly performer: Performer | undefined,
+    private readonly post: (plugin: string, news: ActionNews) => void,
+  ) {}
+
+  get parent(): Doing | undefined {
+    return this.origin.by === "action" ? this.origin.parent : undefined;
+  }
+
+  get priority(): number {
+    return this.parent?.priority ?? this.options.priority ?? 0;
+  }
+
+  get depth(): number {
+    return this.parent ? this.parent.depth + 1 : 0;
+  }
+
+  /** Whether it has the use of a part of the body, itself or through the action that it is part of. */
+  holds(resource: string): boolean {
+    return this.concept.resources.includes(resource) || (this.parent?.holds(resource) ?? false);
+  }
+
+  isPartOf(other: Doing): boolean {
+    return this.parent === other || (this.parent?.isPartOf(other) ?? false);
+  }
+
+  /** Queues news for the plugin that performs it. */
+  inform(news: WithoutId<ActionNews>): void {
+    if (this.state !== "ended") this.post(this.performer!.plugin, { ...news, action: this.id });
+  }
+}
+
+/** A service with a part in the life of actions. */
+export interface ActionObserver {
+  /** A reason not to start, if there is one. */
+  objection?(doing: Doing): string | null;
+  started?(doing: Doing): void;
+  interrupted?(doing: Doing): void;
+  resumed?(doing: Doing): void;
+  /** May return a better account of the result, as when a speaker turns out not to have been heard. */
+  ended?(doing: Doing, result: Result): Result | void;
+}
+
+export const SUCCEEDED: Outcome = { ok: true, code: "succeeded", reason: null };
+
+export function failure(code: Exclude<Outcome["code"], "succeeded">, reason: string): Outcome {
+  return { ok: false, code, reason };
+}

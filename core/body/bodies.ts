@@ -1,0 +1,111 @@
+import type { Concept } from "../ontology/concept.ts";
+import type { JsonMap } from "../ontology/json.ts";
+import type { SensorSpec } from "../wire/replies.ts";
+import { Actions } from "./action/actions.ts";
+import { Appearances } from "./action/appearances.ts";
+import { Claims } from "./action/claims.ts";
+import type { Performer } from "./action/doing.ts";
+import { Meetings } from "./action/meetings.ts";
+import { ActivityAttention } from "./communication/activity_attention.ts";
+import { Conversations } from "./communication/conversations.ts";
+import { Utterances } from "./communication/utterances.ts";
+import { Dampers } from "./dampers.ts";
+import { Locomotion } from "./locomotion.ts";
+import { Memories } from "./memories.ts";
+import { ComputedFields } from "./perception/computed_fields.ts";
+import { EntityAttention } from "./perception/entity_attention.ts";
+import { EventAttention } from "./perception/event_attention.ts";
+import { Events } from "./perception/events.ts";
+import { Senses } from "./perception/senses.ts";
+import { Subscriptions } from "./perception/subscriptions.ts";
+import type { Simulation } from "./simulation.ts";
+import { Wayfinding } from "./wayfinding.ts";
+
+/** What the plugins of a run provide. */
+export interface Provisions {
+  readonly sensors: ReadonlyMap<string, SensorSpec>;
+  performerOf(concept: Concept, args: JsonMap): Performer | undefined;
+  /** The plugin that computes a field. */
+  computerOf(concept: Concept, field: string): string | undefined;
+}
+
+/** The services that every body has, wired together. */
+export class Bodies {
+  readonly memories: Memories;
+  readonly dampers: Dampers;
+  readonly locomotion: Locomotion;
+  readonly wayfinding: Wayfinding;
+  readonly actions: Actions;
+  readonly appearances: Appearances;
+  readonly claims: Claims;
+  readonly meetings: Meetings;
+  readonly subscriptions: Subscriptions;
+  readonly events: Events;
+  readonly senses: Senses;
+  readonly computed: ComputedFields;
+  readonly utterances: Utterances;
+  readonly #conversations: Conversations;
+  readonly #attention: { probe(): void; deliver(): void }[];
+
+  constructor(simulation: Simulation, provisions: Provisions) {
+    const memories = this.memories = new Memories(simulation);
+    const dampers = this.dampers = new Dampers(simulation);
+    this.locomotion = new Locomotion(simulation, memories, dampers);
+    this.wayfinding = new Wayfinding(simulation, memories, dampers, this.locomotion);
+    this.actions = new Actions(simulation, memories, (concept, args) => provisions.performerOf(concept, args));
+    this.appearances = new Appearances(simulation);
+    this.claims = new Claims(simulation);
+    this.meetings = new Meetings(simulation, this.actions);
+
+    const subscriptions = this.subscriptions = new Subscriptions(simulation);
+    const events = this.events = new Events(simulation);
+    const senses = this.senses = new Senses(
+      simulation,
+      dampers,
+      provisions.sensors,
+      (concept) => events.ongoing(concept),
+    );
+    this.computed = new ComputedFields((concept, field) => provisions.computerOf(concept, field));
+    this.utterances = new Utterances(simulation, subscriptions);
+    this.#conversations = new Conversations(simulation);
+    const activities = new ActivityAttention(simulation, subscriptions, senses, this.utterances);
+    this.#attention = [
+      new EntityAttention(simulation, subscriptions, senses, this.computed, memories),
+      new EventAttention(simulation, subscriptions, senses, events),
+      activities,
+    ];
+
+    // Utterances say who understood an act, which conversations need, so they come first.
+    this.actions.observers.push(
+      this.locomotion,
+      this.appearances,
+      this.claims,
+      activities,
+      this.utterances,
+      this.#conversations,
+      this.meetings,
+    );
+  }
+
+  /** Settles everything that the plugins will be told of in this tick's act phase. */
+  prepareToAct(): void {
+    this.dampers.expire();
+    this.#conversations.review();
+    this.meetings.review();
+    this.wayfinding.searchRoutes();
+    this.actions.advance();
+    this.claims.award();
+    this.locomotion.review();
+  }
+
+  /** Finds what might be perceived. The sensors then answer `senses.takeProbes()`. */
+  prepareToSense(): void {
+    this.events.advance();
+    for (const attention of this.#attention) attention.probe();
+  }
+
+  deliverPercepts(): void {
+    for (const attention of this.#attention) attention.deliver();
+    this.computed.clear();
+  }
+}

@@ -1,0 +1,103 @@
+import type { SenseData } from "../../wire/notices.ts";
+import type { ActionObserver, Doing, Result } from "../action/doing.ts";
+import type { Glimpse, Senses } from "../perception/senses.ts";
+import { CYCLE_TICKS, type Subscription, type Subscriptions } from "../perception/subscriptions.ts";
+import type { BodyEntity, Simulation } from "../simulation.ts";
+import { Activity } from "./activity.ts";
+import type { Utterances } from "./utterances.ts";
+
+interface Attempt {
+  activity: Activity;
+  observer: BodyEntity;
+  glimpses: Glimpse[];
+  /** Empty for someone who attends only to the act that this action is a signal of. */
+  subscriptions: Subscription[];
+}
+
+/** Serves subscriptions to what others do, which is perceived through one's own senses like anything else. */
+export class ActivityAttention implements ActionObserver {
+  readonly #running = new Map<Doing, Activity>();
+  /** Those that ended in this tick, and whether they succeeded. They are sampled a last time. */
+  readonly #ending = new Map<Activity, boolean>();
+  readonly #toldOfStart = new WeakMap<Activity, Set<Subscription>>();
+  #attempts: Attempt[] = [];
+
+  constructor(
+    private readonly simulation: Simulation,
+    private readonly subscriptions: Subscriptions,
+    private readonly senses: Senses,
+    private readonly utterances: Utterances,
+  ) {}
+
+  started(doing: Doing): void {
+    if (doing.concept.kind !== "action" || doing.concept.senses.length === 0) return;
+    const activity = new Activity(doing);
+    this.#running.set(doing, activity);
+    this.utterances.adopt(activity);
+  }
+
+  ended(doing: Doing, { ok }: Result): void {
+    const activity = this.#running.get(doing);
+    if (this.#running.delete(doing)) this.#ending.set(activity!, ok);
+  }
+
+  probe(): void {
+    for (const [{ state, startedAt }, activity] of this.#running) {
+      if (state === "running" && (this.simulation.tick - startedAt!) % CYCLE_TICKS === 0) this.#sample(activity);
+    }
+    for (const activity of this.#ending.keys()) this.#sample(activity);
+  }
+
+  deliver(): void {
+    for (const attempt of this.#attempts) {
+      const data = attempt.activity.tally(attempt.observer, attempt.glimpses);
+      if (!data) continue;
+      this.utterances.perceived(attempt.activity, attempt.observer, data);
+      for (const subscription of attempt.subscriptions) this.#report(attempt, subscription, data);
+    }
+    this.#attempts = [];
+    this.#ending.clear();
+  }
+
+  #sample(activity: Activity): void {
+    const { concept, actor, args } = activity.doing;
+    activity.samples++;
+    const wanting = this.subscriptions.wanting(concept, actor.id, args);
+    const observers = new Set([...wanting, ...this.utterances.audienceOf(activity)].map(({ observer }) => observer));
+    if (observers.size === 0) return;
+    const stimulus = activity.stimulus();
+    const byObserver = Map.groupBy(wanting, ({ observer }) => observer);
+    for (const observer of observers) {
+      const glimpses = this.senses.tryAll(observer, concept, stimulus);
+      this.#attempts.push({ activity, observer, glimpses, subscriptions: byObserver.get(observer) ?? [] });
+    }
+  }
+
+  /** That an action failed shows; why it did stays with the actor. */
+  #report({ activity, observer, glimpses }: Attempt, subscription: Subscription, data: SenseData): void {
+    const { id, concept, actor, args, options } = activity.doing;
+    const ok = this.#ending.get(activity);
+    const followed = ok !== undefined && activity.isFollowedBy(observer);
+    const reveal = (names: readonly string[], withContent: boolean): typeof args =>
+      this.senses.reveal(concept, args, glimpses, names.filter((name) => withContent || !concept.fields[name].content));
+    const conditions = Object.keys(subscription.where ?? {});
+    if (Object.keys(reveal(conditions, followed && ok)).length < conditions.length) return;
+
+    const fields = subscription.fields ?? Object.keys(concept.fields);
+    const percept = { id: `action/${id}`, concept: concept.name, actor: actor.id, ...data };
+    const told = this.#toldOfStart.get(activity) ?? new Set();
+    if (!told.has(subscription)) {
+      this.#toldOfStart.set(activity, told.add(subscription));
+      this.subscriptions.deliver(subscription, { type: "started", ...percept, values: reveal(fields, false) });
+    }
+    if (ok === undefined) return;
+    const intent = followed ? options.intent : undefined;
+    this.subscriptions.conclude(subscription, {
+      type: "ended",
+      ...percept,
+      values: reveal(fields, followed && ok),
+      ok,
+      intent,
+    });
+  }
+}

@@ -1,0 +1,98 @@
+import { type Concept, type EntityRecord, isA } from "../ontology/concept.ts";
+import type { JsonMap } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import { Door, Region } from "../ontology/kernel/building.ts";
+import { contains } from "../ontology/kernel/extent.ts";
+import { Hazard } from "../ontology/kernel/things.ts";
+import { distance, type Vec3 } from "../ontology/space.ts";
+import type { Store } from "../wire/store.ts";
+import type { Zone } from "../world/services.ts";
+import type { BodyEntity } from "./simulation.ts";
+
+/** The oldest are forgotten first. */
+const MAX_PLACES_REMEMBERED = 2048;
+/** A hazard that shifts or grows by less than this, in metres, is not worth a new route. */
+const NOTICEABLE_CHANGE = 0.15;
+const DOOR_REACH = 0.3;
+
+/** What one body knows for finding its way. Percepts, the results of actions and its mind all add to it. */
+export class Knowledge {
+  /** Rises whenever something is learnt that could change a route. */
+  version = 0;
+  /** Where things that stay put were last perceived, so that their absence can be noticed. */
+  readonly things = new Map<string, EntityRecord>();
+  readonly #movers = new Map<string, Vec3>();
+  readonly #locked = new Set<string>();
+  readonly #hazards = new Map<string, Zone>();
+  /** The regions and doors that it knows, or null if it knows them all. */
+  #familiar: Set<string> | null = null;
+
+  constructor(private readonly store: Store, body: BodyEntity) {
+    this.brief(body.knows);
+  }
+
+  /** Knowing a room includes its inner doors, but an exit has to be named. */
+  brief(knows: readonly string[] | null): void {
+    this.version++;
+    this.#familiar = knows && new Set(knows);
+    if (!knows) return;
+    const rooms = knows.flatMap((id) => this.store.find(Region, id) ?? []);
+    for (const door of this.store.all(Door)) {
+      if (!door.exit && rooms.some((room) => contains(room, door.at, DOOR_REACH))) this.#familiar!.add(door.id);
+    }
+  }
+
+  learn(id: string, concept: Concept, values: JsonMap): void {
+    const at = values.at as Vec3 | undefined;
+    if (at) this.#place(id, concept, at, isA(concept, Body) || Boolean(values.heldBy));
+    if (isA(concept, Hazard)) this.#learnHazard(id, concept, at, values.radius as number | undefined);
+    if (!isA(concept, Door) && !isA(concept, Region)) return;
+    if (!this.isFamiliar(id) && this.#familiar!.add(id)) this.version++;
+    const locked = values.open === true ? false : values.locked;
+    if (locked === true && !this.#locked.has(id) && this.#locked.add(id)) this.version++;
+    if (locked === false && this.#locked.delete(id)) this.version++;
+  }
+
+  forget(id: string): void {
+    this.things.delete(id);
+    this.#movers.delete(id);
+    if (this.#hazards.delete(id) || this.#locked.delete(id)) this.version++;
+  }
+
+  placeOf(id: string): Vec3 | undefined {
+    return this.things.get(id)?.at ?? this.#movers.get(id);
+  }
+
+  isFamiliar(id: string): boolean {
+    return this.#familiar?.has(id) ?? true;
+  }
+
+  /** The doors believed locked, and those never heard of. */
+  shutDoors(): string[] {
+    const strange = this.#familiar ? this.store.all(Door).filter(({ id }) => !this.isFamiliar(id)) : [];
+    return [...this.#locked, ...strange.map(({ id }) => id)];
+  }
+
+  hazards(): Zone[] {
+    return [...this.#hazards.values()];
+  }
+
+  #place(id: string, { name }: Concept, at: Vec3, moving: boolean): void {
+    this.things.delete(id);
+    this.#movers.delete(id);
+    if (moving) this.#movers.set(id, at);
+    else this.things.set(id, { id, concept: name, at });
+    const memory = moving ? this.#movers : this.things;
+    if (memory.size > MAX_PLACES_REMEMBERED) memory.delete(memory.keys().next().value!);
+  }
+
+  #learnHazard(id: string, concept: Concept, seenAt: Vec3 | undefined, seenRadius: number | undefined): void {
+    const old = this.#hazards.get(id);
+    const at = seenAt ?? old?.at;
+    const radius = seenRadius ?? old?.radius ?? concept.fields.radius.default as number;
+    if (!at || (old && distance(old.at, at) + Math.abs(old.radius - radius) < NOTICEABLE_CHANGE)) return;
+    this.#hazards.set(id, { at, radius });
+    if (this.#hazards.size > MAX_PLACES_REMEMBERED) this.#hazards.delete(this.#hazards.keys().next().value!);
+    this.version++;
+  }
+}

@@ -1,0 +1,132 @@
+import { InputError } from "../ontology/input_error.ts";
+import { direction, type Vec2, type Vec3 } from "../ontology/space.ts";
+import type { Layout } from "../wire/layout.ts";
+import type { Progress } from "../wire/requests.ts";
+import { TICK_SECONDS } from "../wire/time.ts";
+import type { ActionObserver, Doing } from "./action/doing.ts";
+import { type Dampers, MOVEMENT } from "./dampers.ts";
+import type { Memories } from "./memories.ts";
+import type { BodyEntity, Simulation } from "./simulation.ts";
+
+/** In radians a second: a half turn takes half a second. */
+const TURN_RATE = 2 * Math.PI;
+/** Someone slower than this, in m/s, is shuffling, and does not turn to face that way. */
+const SHUFFLE_SPEED = 0.15;
+const NOTICEABLE_PACE_CHANGE = 0.05;
+
+/** What an action has the legs doing, and what the world was like when it planned that. */
+interface Walk {
+  owner: Doing;
+  /** Null while steering. */
+  points: readonly Vec3[] | null;
+  reported: Progress;
+  pace: number;
+  layout: Layout;
+  knowledge: number;
+}
+
+/** Lets actions drive their body's legs through the crowd, and takes the legs back when they stop. */
+export class Locomotion implements ActionObserver {
+  readonly #walks = new Map<BodyEntity, Walk>();
+  readonly #turns = new Map<BodyEntity, { owner: Doing; towards: Vec2 }>();
+
+  constructor(
+    private readonly simulation: Simulation,
+    private readonly memories: Memories,
+    private readonly dampers: Dampers,
+  ) {}
+
+  /** The share of its speed that load and handicaps leave a body. */
+  paceOf({ id, region }: BodyEntity): number {
+    return this.simulation.world.holding.paceOf(id) * this.dampers.factor(MOVEMENT, id, region);
+  }
+
+  routeOf(body: BodyEntity): readonly Vec3[] | null {
+    return this.#walks.get(body)?.points ?? null;
+  }
+
+  follow(owner: Doing, points: readonly Vec3[], speed: number, within: number): void {
+    const walk = this.#begin(owner, points);
+    if (walk) this.simulation.world.crowd.follow(owner.actor.id, points, speed * walk.pace, within);
+  }
+
+  steer(owner: Doing, [x, z]: Vec2): void {
+    const walk = this.#begin(owner, null);
+    if (walk) this.simulation.world.crowd.steer(owner.actor.id, [x * walk.pace, z * walk.pace]);
+  }
+
+  halt(owner: Doing): void {
+    const { actor } = owner;
+    if (this.#walks.get(actor)?.owner !== owner) return;
+    this.#walks.delete(actor);
+    if (this.simulation.world.isWalker(actor.id)) this.simulation.world.crowd.halt(actor.id);
+  }
+
+  /** Turns the body and keeps it facing that way, wherever it walks. Null lets it face where it goes again. */
+  face(owner: Doing, towards: Vec2 | null): void {
+    if (towards) this.#turns.set(owner.actor, { owner, towards });
+    else if (this.#turns.get(owner.actor)?.owner === owner) this.#turns.delete(owner.actor);
+  }
+
+  interrupted(doing: Doing): void {
+    if (this.#walks.get(doing.actor)?.owner === doing) doing.inform({ type: "progress", progress: "lost" });
+    this.ended(doing);
+  }
+
+  ended(doing: Doing): void {
+    this.halt(doing);
+    this.face(doing, null);
+  }
+
+  /** Moves the world by one tick. */
+  step(): void {
+    const { world, store } = this.simulation;
+    world.step((body, velocity) => {
+      const walking = this.#walks.has(body) && !this.#turns.has(body) && Math.hypot(...velocity) > SHUFFLE_SPEED;
+      return walking ? turnTowards(body.facing, direction([0, 0], velocity)!) : body.facing;
+    });
+    for (const [body, { towards }] of this.#turns) store.set(body.id, { facing: turnTowards(body.facing, towards) });
+  }
+
+  /** Tells each action how its walk is going, and when the plan behind it has gone stale. */
+  review(): void {
+    const layout = this.simulation.world.settle();
+    for (const [body, walk] of this.#walks) {
+      const progress = this.#progressOf(body, walk, layout);
+      if (progress !== walk.reported) walk.owner.inform({ type: "progress", progress: walk.reported = progress });
+      if (!this.#canWalk(body)) this.halt(walk.owner);
+    }
+  }
+
+  #progressOf(body: BodyEntity, walk: Walk, layout: Layout): Progress {
+    if (!this.#canWalk(body)) return "stuck";
+    const progress = this.simulation.world.crowd.progress(body.id);
+    if (progress === "arrived" || progress === "stuck" || !walk.points) return progress;
+    const stale = progress === "idle" || walk.layout !== layout || walk.knowledge !== this.memories.of(body).version ||
+      Math.abs(walk.pace - this.paceOf(body)) > NOTICEABLE_PACE_CHANGE;
+    return stale ? "lost" : progress;
+  }
+
+  #canWalk(body: BodyEntity): boolean {
+    return body.posture === "standing" && this.simulation.world.isWalker(body.id);
+  }
+
+  #begin(owner: Doing, points: readonly Vec3[] | null): Walk | null {
+    const { actor } = owner;
+    if (!owner.holds("legs")) throw new InputError(`${owner.concept.name} needs "legs" among its resources to walk.`);
+    const layout = this.simulation.world.settle();
+    if (!this.#canWalk(actor)) return owner.inform({ type: "progress", progress: "stuck" }), null;
+    const knowledge = this.memories.of(actor).version;
+    const walk: Walk = { owner, points, reported: "walking", pace: this.paceOf(actor), layout, knowledge };
+    this.#walks.set(actor, walk);
+    return walk;
+  }
+}
+
+function turnTowards(facing: Vec2, wanted: Vec2): Vec2 {
+  const turn = Math.atan2(facing[0] * wanted[1] - facing[1] * wanted[0], facing[0] * wanted[0] + facing[1] * wanted[1]);
+  const most = TURN_RATE * TICK_SECONDS;
+  if (Math.abs(turn) <= most) return wanted;
+  const heading = Math.atan2(facing[1], facing[0]) + Math.sign(turn) * most;
+  return [Math.cos(heading), Math.sin(heading)];
+}

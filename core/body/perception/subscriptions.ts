@@ -1,0 +1,94 @@
+import type { Concept } from "../../ontology/concept.ts";
+import { InputError } from "../../ontology/input_error.ts";
+import type { JsonMap } from "../../ontology/json.ts";
+import { matches } from "../../ontology/where.ts";
+import type { Interest } from "../../wire/commands.ts";
+import { MAX_SUBSCRIPTIONS } from "../../wire/interest.ts";
+import { INSTINCTS, type PerceptNotice } from "../../wire/notices.ts";
+import { secondsAt } from "../../wire/time.ts";
+import type { BodyEntity, Simulation } from "../simulation.ts";
+
+/** Senses sample the world five times a second, unless a subscription asks for another rate. */
+export const CYCLE_TICKS = 4;
+
+export interface Subscription extends Omit<Interest, "concept"> {
+  readonly id: number;
+  readonly observer: BodyEntity;
+  readonly concept: Concept;
+}
+
+/** What every body attends to. Nothing is sensed that no subscription asks for. */
+export class Subscriptions {
+  readonly #byBody = new Map<BodyEntity, Map<number, Subscription>>();
+  readonly #byConcept = new Map<string, Set<Subscription>>();
+
+  constructor(private readonly simulation: Simulation) {}
+
+  add(observer: BodyEntity, id: number, interest: Interest): void {
+    this.drop(observer, id);
+    const own = this.#byBody.get(observer) ?? new Map<number, Subscription>();
+    if (id > 0 && own.size >= MAX_SUBSCRIPTIONS + Object.keys(INSTINCTS).length) {
+      throw new InputError(`"${observer.id}" has more than ${MAX_SUBSCRIPTIONS} subscriptions.`);
+    }
+    const subscription = { ...interest, id, observer, concept: this.simulation.store.ontology.get(interest.concept) };
+    this.#byBody.set(observer, own.set(id, subscription));
+    this.#byConcept.set(interest.concept, (this.#byConcept.get(interest.concept) ?? new Set()).add(subscription));
+  }
+
+  /** What draws anyone's attention. A visitor also looks out for the doors and rooms that it does not know yet. */
+  addInstincts(body: BodyEntity): void {
+    this.add(body, INSTINCTS.events, { concept: "WorldEvent", where: { salient: true } });
+    this.add(body, INSTINCTS.speech, { concept: "Act", where: { to: body.id } });
+    this.add(body, INSTINCTS.hazards, { concept: "Hazard", fields: ["at", "radius"] });
+    if (body.knows === null) return;
+    this.add(body, INSTINCTS.doors, { concept: "Door", fields: ["at", "width", "exit"] });
+    this.add(body, INSTINCTS.regions, { concept: "Region", fields: ["at", "from", "to"] });
+  }
+
+  drop(observer: BodyEntity, id: number): void {
+    const subscription = this.#byBody.get(observer)?.get(id);
+    if (!subscription) return;
+    this.#byBody.get(observer)!.delete(id);
+    this.#byConcept.get(subscription.concept.name)!.delete(subscription);
+  }
+
+  dropAll(observer: BodyEntity): void {
+    for (const { id } of this.of(observer)) this.drop(observer, id);
+    this.#byBody.delete(observer);
+  }
+
+  observers(): IterableIterator<BodyEntity> {
+    return this.#byBody.keys();
+  }
+
+  of(observer: BodyEntity): Iterable<Subscription> {
+    return this.#byBody.get(observer)?.values() ?? [];
+  }
+
+  /** Those that want this event, action or act. Nobody is told by their senses of what they do themselves. */
+  wanting(concept: Concept, source: string | null, values: JsonMap): Subscription[] {
+    const found: Subscription[] = [];
+    for (const name of concept.lineage) {
+      for (const subscription of this.#byConcept.get(name) ?? []) {
+        const { observer, source: wanted = source, where } = subscription;
+        const own = observer.id === source && concept.kind !== "event";
+        if (!own && wanted === source && (!where || matches(values, where))) found.push(subscription);
+      }
+    }
+    return found;
+  }
+
+  /** Hands a percept to the mind that subscribed. */
+  deliver(subscription: Subscription, percept: Omit<PerceptNotice, "subscription" | "time">): void {
+    const { observer, id } = subscription;
+    this.simulation.tell(observer.id, { ...percept, subscription: id, time: secondsAt(this.simulation.tick) });
+    this.simulation.trace("percept", { agent: observer.id, ...percept });
+  }
+
+  /** Delivers an event, or the end of an action or act, which is all that a "once" subscription waits for. */
+  conclude(subscription: Subscription, percept: Omit<PerceptNotice, "subscription" | "time">): void {
+    if (this.#byBody.get(subscription.observer)?.get(subscription.id) !== subscription) return;
+    this.deliver(subscription, percept);
+    if (subscription.rate === "once") this.drop(subscription.observer, subscription.id);
+  }
+}

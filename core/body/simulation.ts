@@ -1,0 +1,19 @@
+import type { Entity } from "../ontology/concept.ts";
+import type { Json } from "../ontology/json.ts";
+import type { Body } from "../ontology/kernel/body.ts";
+import type { Notice } from "../wire/notices.ts";
+import type { Store } from "../wire/store.ts";
+import type { World } from "../world/world.ts";
+
+export type BodyEntity = Entity<typeof Body>;
+
+/** What the services of a body need from the engine that runs them. */
+export interface Simulation {
+  readonly world: World;
+  readonly store: Store;
+  readonly seed: number;
+  readonly tick: number;
+  /** Sends a notice to the mind of this body, if it has one. */
+  tell(agent: string, notice: Notice): void;
+  trace(kind: string, details: Record<string, Json | undefined>): void;
+}

@@ -1,0 +1,74 @@
+import { type Doing, failure } from "../body/action/doing.ts";
+import { checkEntityChanges, checkInstance } from "../ontology/check_entity.ts";
+import { checkValue } from "../ontology/check_value.ts";
+import { requireField } from "../ontology/check_values.ts";
+import { InputError } from "../ontology/input_error.ts";
+import type { Json } from "../ontology/json.ts";
+import type { Vec2 } from "../ontology/space.ts";
+import type { ActionCommand, ActionQuestion } from "../wire/commands.ts";
+import type { State } from "./state.ts";
+
+/** Changing these moves a body or its mind, which is more than a look that can be put back afterwards. */
+const NOT_FOR_SHOW = ["at", "heldBy", "mind", "context", "knows"];
+
+/** Applies what a plugin asks on behalf of an action that it performs. */
+export function applyActionCommand(state: State, doing: Doing, command: ActionCommand): void {
+  const { store, bodies: { actions, locomotion, appearances, memories, utterances } } = state;
+  const { actor } = doing;
+  switch (command.type) {
+    case "end":
+      if (command.code === "succeeded") return actions.complete(doing);
+      return actions.end(doing, failure(command.code, command.reason ?? "failed"));
+    case "child": {
+      const concept = store.ontology.get(command.concept, "action", "act");
+      const origin = { by: "action", parent: doing, child: command.child, signal: command.signal } as const;
+      return actions.schedule(actor, concept, checkInstance(concept, command.args), {}, origin);
+    }
+    case "abortChild": {
+      const child = [...doing.children].find(({ origin }) => origin.by === "action" && origin.child === command.child);
+      return child && actions.end(child, failure("aborted", "aborted"));
+    }
+    case "ask":
+      return ask(state, doing, command.question, (answer) => doing.inform({ type: "answer", answer }));
+    case "follow":
+      return locomotion.follow(doing, command.points, command.speed, command.within);
+    case "steer":
+      return locomotion.steer(doing, command.velocity);
+    case "halt":
+      return locomotion.halt(doing);
+    case "face":
+      return locomotion.face(
+        doing,
+        checkValue({ type: "direction", optional: true }, command.direction, "A heading") as Vec2,
+      );
+    case "show": {
+      const values = checkEntityChanges(store.ontology.get(actor.concept), actor.id, command.values, state.rules);
+      const barred = NOT_FOR_SHOW.find((name) => name in values);
+      if (barred) throw new InputError(`An action cannot show "${barred}". Set it on the world instead.`);
+      return appearances.show(doing, values);
+    }
+    case "discover": {
+      const entity = store.get(command.id);
+      if (!entity) return;
+      for (const name of command.fields) requireField(store.ontology.get(entity.concept).fields, name, entity.concept);
+      return memories.discover(actor, entity, command.fields);
+    }
+    case "deliver":
+      return utterances.deliver(doing, command.to);
+  }
+}
+
+function ask({ bodies }: State, doing: Doing, question: ActionQuestion, answer: (json: Json) => void): void {
+  switch (question.type) {
+    case "route":
+      return bodies.wayfinding.route(doing.actor, question, answer);
+    case "locate":
+      return answer(bodies.wayfinding.locate(doing.actor, question.id));
+    case "claim":
+      return bodies.claims.bid(doing, question.id);
+    case "meet":
+      return bodies.meetings.wait(doing, null);
+    case "sync":
+      return bodies.meetings.wait(doing, question.point);
+  }
+}

@@ -1,0 +1,89 @@
+import { createHash } from "node:crypto";
+import { InputError } from "../ontology/input_error.ts";
+import { checkJson, checkRow, type Json, type JsonMap } from "../ontology/json.ts";
+import type { Fault, TraceRecord } from "../wire/report.ts";
+import { secondsAt } from "../wire/time.ts";
+
+const MAX_FAULTS = 200;
+/** For all metrics and table rows together. */
+const MAX_RESULT_CHARACTERS = 64_000_000;
+const HASH_DIGITS = 32;
+
+/** What a run leaves behind: metrics, tables, faults, the trace and the hash. */
+export class Journal {
+  tick = 0;
+  readonly faults: Fault[] = [];
+  readonly #metrics = new Map<string, Json>();
+  readonly #tables = new Map<string, JsonMap[]>();
+  readonly #listeners = new Set<(record: TraceRecord) => void>();
+  #characters = 0;
+  #hash = "";
+  #unhashed: unknown[] = [];
+
+  get metrics(): JsonMap {
+    return Object.fromEntries(this.#metrics);
+  }
+
+  get tables(): Record<string, readonly JsonMap[]> {
+    return Object.fromEntries(this.#tables);
+  }
+
+  /** Each tick's hash covers the one before, so equal hashes mean equal runs so far. */
+  get hash(): string {
+    return this.#hash.slice(0, HASH_DIGITS);
+  }
+
+  onTrace(listener: (record: TraceRecord) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  trace(kind: string, details: Record<string, Json | undefined>): void {
+    for (const listener of this.#listeners) listener({ t: secondsAt(this.tick), kind, ...details });
+  }
+
+  report(key: string, value: unknown, agent?: string): void {
+    const name = agent === undefined ? key : `${agent}.${key}`;
+    const checked = checkJson(value, `The metric "${name}"`);
+    const size = (item: Json | undefined): number => item === undefined ? 0 : name.length + JSON.stringify(item).length;
+    this.#spend(size(checked) - size(this.#metrics.get(name)));
+    this.#metrics.set(name, checked);
+    this.trace("metric", { agent, key, value: checked });
+  }
+
+  row(table: string, values: JsonMap, agent?: string): void {
+    const checked = checkRow(values, table);
+    this.#spend(table.length + JSON.stringify(checked).length);
+    if (!this.#tables.has(table)) this.#tables.set(table, []);
+    this.#tables.get(table)!.push(checked);
+    this.trace("row", { agent, table, values: checked });
+  }
+
+  /** The same fault is listed once, however often it happens. */
+  fault(source: string, message: string): void {
+    if (this.faults.length > MAX_FAULTS) return;
+    if (this.faults.some((fault) => fault.source === source && fault.message === message)) return;
+    const fault = this.faults.length < MAX_FAULTS
+      ? { source, message }
+      : { source: "engine", message: `There were more than ${MAX_FAULTS} faults. The rest are not listed.` };
+    this.faults.push(fault);
+    this.trace("fault", fault);
+  }
+
+  /** Makes a change, command or notice part of this tick's hash. */
+  witness(item: unknown): void {
+    this.#unhashed.push(item);
+  }
+
+  closeTick(): void {
+    this.#hash = createHash("sha256").update(this.#hash + JSON.stringify(this.#unhashed)).digest("hex");
+    this.#unhashed = [];
+  }
+
+  #spend(characters: number): void {
+    if (this.#characters + characters > MAX_RESULT_CHARACTERS) {
+      throw new InputError(`Metrics and tables have reached their limit of ${MAX_RESULT_CHARACTERS} characters.`);
+    }
+    this.#characters += characters;
+  }
+}

@@ -1,0 +1,84 @@
+import type { BodyEntity } from "../body/simulation.ts";
+import { checkBelief, checkInstance } from "../ontology/check_entity.ts";
+import { isA } from "../ontology/concept.ts";
+import { InputError } from "../ontology/input_error.ts";
+import type { Json } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import type { MindCommand, MindQuestion } from "../wire/commands.ts";
+import { checkInterest } from "../wire/interest.ts";
+import type { State } from "./state.ts";
+import { applyWorldCommand, type Author } from "./world_commands.ts";
+
+/** Applies what a mind asks of its own body. It can change the world only by acting, or by asking for a new body. */
+export function applyMindCommand(state: State, body: BodyEntity, command: MindCommand, author: Author): void {
+  const { store: { ontology }, bodies, agents } = state;
+  const { id } = body;
+  switch (command.type) {
+    case "schedule": {
+      const concept = ontology.get(command.concept, "action", "act");
+      const args = checkInstance(concept, command.args);
+      return bodies.actions.schedule(body, concept, args, command.options, { by: "mind", handle: command.handle });
+    }
+    case "control":
+      return bodies.actions.control(body, command.handle, command.control);
+    case "subscribe": {
+      const concept = ontology.get(command.interest.concept, "entity", "event", "action", "act");
+      if (command.subscription < 1) throw new InputError("A mind's subscriptions are numbered from 1.");
+      state.trace("subscribe", { agent: id, concept: concept.name });
+      return bodies.subscriptions.add(body, command.subscription, checkInterest(concept, command.interest));
+    }
+    case "unsubscribe":
+      return bodies.subscriptions.drop(body, command.subscription);
+    case "believe": {
+      const concept = ontology.get(command.concept, "entity");
+      const values = checkBelief(concept, command.id, command.values);
+      state.trace("belief", { agent: id, id: command.id, concept: concept.name, values });
+      return bodies.memories.of(body).learn(command.id, concept, values);
+    }
+    case "forget":
+      return bodies.memories.of(body).forget(command.id);
+    case "ask":
+      return ask(
+        state,
+        body,
+        command.question,
+        (answer) => state.tell(id, { type: "answer", ask: command.ask, answer }),
+      );
+    case "goal":
+      return agents.noteGoal(id, command.goal, command.name, command.state);
+    case "returned":
+      return agents.returned(body, command.binding, command.failed);
+    case "share":
+      return applyWorldCommand(state, { type: "set", id, values: { shares: command.keys } }, author);
+    case "become":
+      return applyWorldCommand(state, { type: "set", id, values: { mind: command.mind, args: command.args } }, author);
+    case "leave":
+      return applyWorldCommand(state, { type: "remove", id }, author);
+    case "add":
+      if (!isA(ontology.get(command.concept), Body)) throw new InputError("A mind can ask only for a new Body.");
+      return applyWorldCommand(state, command, author);
+    case "context":
+      return applyWorldCommand(state, { ...command, agent: id }, author);
+    case "report":
+    case "row":
+    case "fault":
+      return applyWorldCommand(state, command, author);
+  }
+}
+
+function ask(
+  { bodies: { wayfinding } }: State,
+  body: BodyEntity,
+  question: MindQuestion,
+  answer: (json: Json) => void,
+): void {
+  switch (question.type) {
+    case "route":
+      return wayfinding.route(body, question, answer);
+    case "ray":
+      return answer(wayfinding.ray(body, question.direction));
+    case "floorPlan":
+      wayfinding.recallFloorPlan(body);
+      return answer(null);
+  }
+}

@@ -1,0 +1,71 @@
+import type { ZodType } from "zod";
+import { InputError } from "../ontology/input_error.ts";
+import { isMap } from "../ontology/json.ts";
+import { thrownReply } from "../wire/replies.ts";
+import type { Request } from "../wire/requests.ts";
+import type { Change, Store } from "../wire/store.ts";
+
+/** Code that the engine talks to: a script or some plugins, in a sandbox or in the host. */
+export interface Guest {
+  /** The script's file name. */
+  readonly name: string;
+  /** It reads the engine's own store, and so needs no replica. */
+  readonly inHost: boolean;
+  request(request: Request): Promise<unknown>;
+  /** The author's file and line in a stack trace. */
+  locate(stack: string): string | undefined;
+  close(): Promise<void>;
+}
+
+/** A guest threw while loading, was stopped, or answered nonsense. The message names it and is fit to show. */
+export class GuestFailure extends Error {
+  override name = "GuestFailure";
+
+  constructor(readonly source: string, message: string) {
+    super(message);
+  }
+}
+
+/** The engine's end of the wire to one guest. It keeps the guest's replica current and checks every reply. */
+export class Peer {
+  failure: GuestFailure | null = null;
+  #changes: Change[] = [];
+
+  constructor(readonly guest: Guest, store: Store) {
+    if (!guest.inHost) store.listen((change) => this.failure ?? this.#changes.push(change));
+  }
+
+  takeChanges(): Change[] {
+    const changes = this.#changes;
+    this.#changes = [];
+    return changes;
+  }
+
+  /** Rejects with an InputError for a mistake in the script, and with a GuestFailure for anything else. */
+  async ask<Reply>(request: Request, schema: ZodType<Reply>): Promise<Reply> {
+    const { name } = this.guest;
+    const reply = await this.guest.request(request).catch((error: Error) => {
+      throw new GuestFailure(name, error.message);
+    });
+    const thrown = isMap(reply) && "thrown" in reply ? thrownReply.safeParse(reply).data?.thrown : undefined;
+    if (thrown?.input) throw new InputError(thrown.message, this.placeOf(thrown.stack));
+    if (thrown) throw new GuestFailure(name, `${this.placeOf(thrown.stack)}: ${thrown.message}`);
+
+    const parsed = schema.safeParse(reply);
+    if (parsed.success) return parsed.data;
+    const [{ path, message }] = parsed.error.issues;
+    throw new GuestFailure(name, `${name} was stopped: it sent a malformed message (${path.join(".")}: ${message}).`);
+  }
+
+  /** As `ask`, but a failure is returned, for a run that is under way and must go on. */
+  async tryAsk<Reply>(request: Request, schema: ZodType<Reply>): Promise<Reply | GuestFailure> {
+    return this.failure ??
+      await this.ask(request, schema).catch((error: Error) =>
+        error instanceof GuestFailure ? error : new GuestFailure(this.guest.name, error.message)
+      );
+  }
+
+  placeOf(stack: string): string {
+    return this.guest.locate(stack) ?? this.guest.name;
+  }
+}

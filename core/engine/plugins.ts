@@ -1,0 +1,81 @@
+import type { Performer } from "../body/action/doing.ts";
+import type { Provisions } from "../body/bodies.ts";
+import type { Concept } from "../ontology/concept.ts";
+import { InputError } from "../ontology/input_error.ts";
+import type { JsonMap } from "../ontology/json.ts";
+import type { Ontology } from "../ontology/ontology.ts";
+import type { PluginManifest, SensorSpec } from "../wire/replies.ts";
+import { mediumKey } from "../wire/requests.ts";
+import type { Peer } from "./peer.ts";
+
+/** Which plugin provides each action, medium, sense and computed field, and which guest each plugin lives in. */
+export class Plugins implements Provisions {
+  readonly sensors = new Map<string, SensorSpec>();
+  readonly #peers = new Map<string, Peer>();
+  /** From a description of what is provided, such as "the sense sight", to the plugin's name. */
+  readonly #providers = new Map<string, string>();
+  readonly #withSystems = new Set<Peer>();
+
+  constructor(private readonly ontology: Ontology) {}
+
+  /** A later plugin may not take over what an earlier one provides: extending the concept is the way to differ. */
+  register(peer: Peer, { name, performs, media, sensors, computes, hasSystems }: PluginManifest): void {
+    if (this.#peers.has(name)) throw new InputError(`There are two plugins named "${name}".`);
+    this.#peers.set(name, peer);
+    if (hasSystems) this.#withSystems.add(peer);
+    for (const concept of performs) this.#provide(this.ontology.get(concept, "action", "act").name, name);
+    for (const medium of media) this.#provide(mediumKey(medium), name);
+    for (const sensor of sensors) {
+      this.#provide(senseKey(sensor.sense), name);
+      this.sensors.set(sensor.sense, sensor);
+    }
+    for (const { concept, field } of computes) {
+      if (!this.ontology.get(concept, "entity").fields[field]?.computed) {
+        throw new InputError(`"${field}" of ${concept} is not declared as computed.`);
+      }
+      this.#provide(fieldKey(concept, field), name);
+    }
+  }
+
+  peers(): Peer[] {
+    return [...new Set(this.#peers.values())];
+  }
+
+  peerOf(plugin: string): Peer | undefined {
+    return this.#peers.get(plugin);
+  }
+
+  hasSystems(peer: Peer): boolean {
+    return this.#withSystems.has(peer);
+  }
+
+  sensorPlugin(sense: string): string {
+    return this.#providers.get(senseKey(sense))!;
+  }
+
+  performerOf(concept: Concept, args: JsonMap): Performer | undefined {
+    const medium = concept.kind === "act" ? [mediumKey(args.via as string)] : [];
+    // An act may have a way of its own to be performed face to face. Any other medium carries all acts alike.
+    const keys = concept.kind === "act" && args.via !== "speech" ? medium : [...concept.lineage, ...medium];
+    const key = keys.find((candidate) => this.#providers.has(candidate));
+    return key === undefined ? undefined : { plugin: this.#providers.get(key)!, key };
+  }
+
+  computerOf(concept: Concept, field: string): string | undefined {
+    return concept.lineage.map((name) => this.#providers.get(fieldKey(name, field))).find(Boolean);
+  }
+
+  #provide(what: string, plugin: string): void {
+    const earlier = this.#providers.get(what);
+    if (earlier) throw new InputError(`"${plugin}" implements ${what}, which "${earlier}" already does.`);
+    this.#providers.set(what, plugin);
+  }
+}
+
+function senseKey(sense: string): string {
+  return `the sense "${sense}"`;
+}
+
+function fieldKey(concept: string, field: string): string {
+  return `the field "${field}" of ${concept}`;
+}

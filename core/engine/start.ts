@@ -1,0 +1,102 @@
+import { checkField } from "../ontology/check_field.ts";
+import type { Concept } from "../ontology/concept.ts";
+import type { Fields } from "../ontology/field.ts";
+import { InputError } from "../ontology/input_error.ts";
+import type { JsonMap } from "../ontology/json.ts";
+import { Ontology } from "../ontology/ontology.ts";
+import { type LoadReply, loadReply, type ThinkReply, thinkReply } from "../wire/replies.ts";
+import type { TraceRecord } from "../wire/report.ts";
+import { Store } from "../wire/store.ts";
+import { Engine } from "./engine.ts";
+import { resolveParams } from "./params.ts";
+import { type Guest, Peer } from "./peer.ts";
+import { Plugins } from "./plugins.ts";
+import { State } from "./state.ts";
+import { applyWorldCommand } from "./world_commands.ts";
+
+export interface Cast {
+  /** The concepts that need no declaring. */
+  concepts: readonly Concept[];
+  script: Guest;
+  /** Given the engine's store, which a guest in the host reads directly. */
+  plugins(store: Store): Guest[];
+}
+
+export interface StartOptions {
+  seed: number;
+  params: Readonly<Record<string, unknown>>;
+  /** Listens from the first command of setup. */
+  onTrace?(record: TraceRecord): void;
+}
+
+/** Loads a script and its plugins and runs its setup. Rejects with an InputError or a GuestFailure. */
+export async function startEngine(cast: Cast, { seed, params: given, onTrace }: StartOptions): Promise<Engine> {
+  const ontology = new Ontology(cast.concepts);
+  const store = new Store(ontology);
+  const script = new Peer(cast.script, store);
+  const peers = [...cast.plugins(store).map((guest) => new Peer(guest, store)), script];
+  const loaded = await Promise.all(peers.map((peer) => peer.ask({ type: "load", seed }, loadReply)));
+
+  const plugins = new Plugins(ontology);
+  peers.forEach((peer, index) => admit(peer, loaded[index], ontology, plugins));
+  const { scenario } = loaded.at(-1)!;
+  const file = cast.script.name;
+  if (!scenario) throw new InputError("The script must end with `export default defineScenario({ … })`.", file);
+  const context = at(file, () => checkFields(scenario.context, "the context key"));
+  const params = at(file, () => resolveParams(scenario.name, checkFields(scenario.params, "the parameter"), given));
+
+  const state = new State(store, seed, plugins, { minds: scenario.minds, context });
+  if (onTrace) state.journal.onTrace(onTrace);
+  const request = { type: "setup", concepts: ontology.all(), params, context } as const;
+  const replies = await Promise.all(peers.map((peer) => peer.ask(request, thinkReply)));
+  applySetup(state, script, replies.at(-1)!.director);
+  return new Engine(state, script, scenario, params);
+}
+
+/** Gives a mistake the place that it lacks. */
+function at<T>(place: string | (() => string), attempt: () => T): T {
+  try {
+    return attempt();
+  } catch (error) {
+    if (!(error instanceof InputError) || error.place) throw error;
+    throw new InputError(error.problem, typeof place === "string" ? place : place());
+  }
+}
+
+function admit(
+  peer: Peer,
+  { declarations, plugins: manifests }: LoadReply,
+  ontology: Ontology,
+  plugins: Plugins,
+): void {
+  for (const declaration of declarations) {
+    at(() => peer.placeOf(declaration.stack), () => ontology.declare(declaration));
+  }
+  for (const { name, stack } of declarations) at(() => peer.placeOf(stack), () => ontology.checkLinks(name));
+  for (const manifest of manifests) at(peer.guest.name, () => plugins.register(peer, manifest));
+}
+
+function checkFields(specs: JsonMap, noun: string): Fields {
+  return Object.fromEntries(Object.entries(specs).map(([name, spec]) => [name, checkField(spec, `${noun} "${name}"`)]));
+}
+
+/** The order of lines in setup does not matter: whatever depends on the finished building waits for it. */
+function applySetup(state: State, script: Peer, commands: ThinkReply["director"]): void {
+  const scattered = new Set(commands.flatMap(({ command }) => "scatter" in command ? [command.id] : []));
+  const { early = [], late = [] } = Object.groupBy(commands, ({ command }) => {
+    const about = "id" in command ? command.id : "agent" in command ? command.agent : "";
+    return command.type === "emit" || scattered.has(about) ? "late" : "early";
+  });
+  const checks: (() => void)[] = [];
+  for (const { command, site } of [...early, ...late]) {
+    if (command.type === "end" || command.type === "returned") continue;
+    const place = (): string => script.placeOf(site);
+    const defer = (check: () => void): void => void checks.push(() => at(place, check));
+    at(
+      place,
+      () => applyWorldCommand(state, command, { name: "director", placeOf: (stack) => script.placeOf(stack), defer }),
+    );
+  }
+  for (const check of checks) check();
+  state.world.settle();
+}

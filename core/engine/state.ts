@@ -1,0 +1,51 @@
+import { Bodies } from "../body/bodies.ts";
+import type { Simulation } from "../body/simulation.ts";
+import type { BodyRules } from "../ontology/check_entity.ts";
+import type { Json } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import type { Notice } from "../wire/notices.ts";
+import type { ContextChange, EndedAction } from "../wire/requests.ts";
+import type { Store } from "../wire/store.ts";
+import { World } from "../world/world.ts";
+import { Agents } from "./agents.ts";
+import { Journal } from "./journal.ts";
+import type { Plugins } from "./plugins.ts";
+
+/** Everything that one run consists of. Commands and phases are functions over it. */
+export class State implements Simulation {
+  readonly journal = new Journal();
+  readonly world: World;
+  readonly bodies: Bodies;
+  readonly agents: Agents;
+  /** Since the last act phase, for the plugins. */
+  readonly contextChanges: ContextChange[] = [];
+  /** Since the minds last thought, for the director. */
+  readonly endedActions: EndedAction[] = [];
+
+  constructor(readonly store: Store, readonly seed: number, readonly plugins: Plugins, readonly rules: BodyRules) {
+    this.world = new World(store);
+    this.bodies = new Bodies(this, plugins);
+    this.agents = new Agents(this, () => this.bodies);
+    this.bodies.actions.observers.push({
+      ended: ({ actor, concept, args }, outcome) =>
+        void this.endedActions.push({ agent: actor.id, concept: concept.name, args, outcome }),
+    });
+    store.listen((change, entity) => {
+      this.journal.witness(change);
+      if (change[0] !== "set" || !("region" in change[2]) || !store.is(entity, Body.name)) return;
+      this.trace("region", { agent: entity.id, region: entity.region });
+    });
+  }
+
+  get tick(): number {
+    return this.journal.tick;
+  }
+
+  tell(agent: string, notice: Notice): void {
+    this.agents.tell(agent, notice);
+  }
+
+  trace(kind: string, details: Record<string, Json | undefined>): void {
+    this.journal.trace(kind, details);
+  }
+}

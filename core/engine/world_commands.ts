@@ -1,0 +1,161 @@
+import { checkEntityChanges, checkInstance, checkNewEntity, withContextValue } from "../ontology/check_entity.ts";
+import { checkId } from "../ontology/check_value.ts";
+import { isA } from "../ontology/concept.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { type JsonMap, sameJson } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import { Span } from "../ontology/kernel/building.ts";
+import { extent } from "../ontology/kernel/extent.ts";
+import { Movable, Prop } from "../ontology/kernel/things.ts";
+import { Random } from "../ontology/random.ts";
+import type { WorldCommand } from "../wire/commands.ts";
+import { checkStanding, freeSpot } from "../world/placement.ts";
+import { checkSpan } from "../world/project_layout.ts";
+import { checkHolder, checkReferences } from "./references.ts";
+import type { State } from "./state.ts";
+
+const MAX_ENTITIES = 100_000;
+
+/** Who a command comes from. */
+export interface Author {
+  /** "director", a plugin's name or an agent's id. */
+  name: string;
+  /** Set if it is a mind. */
+  agent?: string;
+  /** Turns a stack trace from its worker into a file and line. */
+  placeOf(stack: string): string;
+  /** During setup, takes the checks that must wait until the rest of the world has been added. */
+  defer?(check: () => void): void;
+}
+
+type Command<Type> = Extract<WorldCommand, { type: Type }>;
+
+/**
+ * The one door into the world. Throws an InputError, and changes nothing, if the command is invalid.
+ * A command about an entity that has since been removed is not the author's fault, and is dropped.
+ */
+export function applyWorldCommand(state: State, command: WorldCommand, author: Author): void {
+  const { store, world, bodies, journal } = state;
+  const about = "agent" in command ? command.agent : "id" in command && command.type !== "add" ? command.id : null;
+  if (about !== null && !store.get(about)) {
+    return state.trace("dropped", { by: author.name, command: command.type, id: about });
+  }
+
+  switch (command.type) {
+    case "add":
+      return add(state, command, author);
+    case "set":
+      return set(state, command, author);
+    case "remove":
+      return remove(state, command.id, author);
+    case "emit": {
+      const concept = store.ontology.get(command.concept, "event");
+      const values = checkInstance(concept, command.values);
+      checkReferences(store, concept.name, values, concept.name);
+      return bodies.events.emit(concept, values);
+    }
+    case "push":
+      return world.push(
+        store.find(Prop, command.id) ?? refuse(`"${command.id}" is no Prop, so it cannot be pushed.`),
+        command.impulse,
+      );
+    case "dampen":
+      return bodies.dampers.add(command.id, command.what, command.factor, command.seconds);
+    case "reflex": {
+      const body = store.find(Body, command.agent) ?? refuse(`"${command.agent}" is no Body, so it cannot act.`);
+      const concept = store.ontology.get(command.concept, "action", "act");
+      const options = { priority: command.priority };
+      return bodies.actions.schedule(body, concept, checkInstance(concept, command.args), options, { by: "reflex" });
+    }
+    case "context":
+      return setContext(state, command, author);
+    case "report":
+      return journal.report(command.key, command.value, author.agent);
+    case "row":
+      return journal.row(command.table, command.values, author.agent);
+    case "fault":
+      return journal.fault(author.name, `${author.placeOf(command.stack)}: ${command.message}`);
+  }
+}
+
+function refuse(problem: string): never {
+  throw new InputError(problem);
+}
+
+function add(state: State, { concept: name, id, values: given, scatter }: Command<"add">, author: Author): void {
+  const { store, world } = state;
+  const concept = store.ontology.get(name, "entity");
+  const subject = `${name} "${checkId(id, `The id of a ${name}`)}"`;
+  if (store.get(id)) refuse(`There is already an entity with the id "${id}".`);
+  if (store.size >= MAX_ENTITIES) refuse(`The world is full: it holds at most ${MAX_ENTITIES} entities.`);
+
+  let values = checkNewEntity(concept, id, given, state.rules);
+  if (scatter !== undefined) {
+    const radius = extent({ ...values, at: null });
+    values = { ...values, at: freeSpot(world, scatter, radius, new Random(state.seed, `scatter/${id}`)) };
+  }
+  if (isA(concept, Span)) checkSpan(concept, values, subject);
+  if (isA(concept, Movable)) checkHolder(store, id, values.heldBy);
+  (author.defer ?? ((check) => check()))(() => {
+    const current = store.get(id) ?? values;
+    checkReferences(store, name, current, subject);
+    if (isA(concept, Body)) checkStanding(world, current, subject);
+  });
+
+  world.add(name, id, values);
+  state.trace("add", { by: author.name, id, concept: name, at: store.get(id)!.at });
+  const body = store.find(Body, id);
+  if (body) state.agents.bind(body);
+}
+
+function set(state: State, { id, values: given }: Command<"set">, author: Author): void {
+  const { store, world } = state;
+  const entity = store.get(id)!;
+  const concept = store.ontology.get(entity.concept);
+  const subject = `${concept.name} "${id}"`;
+  const values = checkEntityChanges(concept, id, given, state.rules);
+  const body = store.find(Body, id);
+  if (isA(concept, Span)) checkSpan(concept, { ...entity, ...values }, subject);
+  if (isA(concept, Movable)) checkHolder(store, id, values.heldBy);
+  (author.defer ?? ((check) => check()))(() => {
+    checkReferences(store, concept.name, values, subject);
+    if (body && "at" in values) checkStanding(world, { ...entity, ...values }, subject);
+  });
+
+  const contextBefore = body?.context;
+  world.set(id, values);
+  state.trace("set", { by: author.name, id, values });
+  if (!body) return;
+  if ("context" in values) announceContext(state, id, contextBefore as JsonMap, author);
+  if ("knows" in values) state.bodies.memories.of(body).brief(body.knows);
+  if ("mind" in values) state.agents.bind(body);
+}
+
+function remove(state: State, id: string, author: Author): void {
+  const body = state.store.find(Body, id);
+  if (body) {
+    state.agents.release(body, "body removed");
+    state.bodies.actions.abortAll(body, "body removed");
+  }
+  state.world.remove(id);
+  state.trace("remove", { by: author.name, id });
+}
+
+function setContext(state: State, { agent, key, value }: Command<"context">, author: Author): void {
+  const body = state.store.find(Body, agent) ?? refuse(`"${agent}" is no Body, so it has no context.`);
+  const before = body.context as JsonMap;
+  state.world.set(agent, { context: withContextValue(before, key, value, agent, state.rules.context) });
+  announceContext(state, agent, before, author);
+}
+
+/** Plugins hear of every change to a context, and its mind of those that it did not make itself. */
+function announceContext(state: State, agent: string, before: JsonMap, author: Author): void {
+  const after = state.store.get(agent)!.context as JsonMap;
+  for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
+    if (sameJson(before[key], after[key])) continue;
+    const value = after[key] ?? null;
+    state.contextChanges.push({ agent, key, value });
+    if (author.agent !== agent) state.tell(agent, { type: "context", key, value });
+    state.trace("context", { agent, by: author.name, key, value });
+  }
+}

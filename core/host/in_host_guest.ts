@@ -1,0 +1,33 @@
+import type { Guest } from "../engine/peer.ts";
+import type { Plugin } from "../sdk/plugin.ts";
+import { PluginGroup } from "../sdk/plugin_group.ts";
+import { manifestOf } from "../sdk/plugin_runner.ts";
+import type { Request } from "../wire/requests.ts";
+import type { Store } from "../wire/store.ts";
+
+/** Runs the plugins that ship with Incarna in the host, behind the same requests and checks as any sandbox. */
+export function inHostGuest(name: string, plugins: readonly Plugin[], store: Store): Guest {
+  let seed = 0;
+  let group: PluginGroup;
+  const answer = (request: Request): unknown => {
+    switch (request.type) {
+      case "load":
+        seed = request.seed;
+        return { declarations: [], plugins: plugins.map(manifestOf), scenario: null };
+      case "setup":
+        group = new PluginGroup(plugins, { store, seed, rules: { minds: null, context: request.context } });
+        return { director: [], minds: [] };
+      case "act":
+        return group.act(request);
+      case "sense":
+        return group.sense(request);
+    }
+  };
+  return {
+    name,
+    inHost: true,
+    request: (request) => Promise.try(answer, request),
+    locate: () => undefined,
+    close: () => Promise.resolve(),
+  };
+}

@@ -1,0 +1,87 @@
+import { checkSeconds } from "../ontology/check_value.ts";
+import { checkOptions } from "../ontology/check_values.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { show } from "../ontology/json.ts";
+import { secondsAt, ticksIn } from "../wire/time.ts";
+import { Cancelled, type Scope } from "./scope.ts";
+
+/** Stops whatever was started. It is called when the wait is over, however that came about. */
+export type Stop = () => void;
+
+export interface Timeout {
+  /** Simulated seconds after which to give up. */
+  timeout?: number;
+}
+
+/** Simulated time inside a worker, and everything that waits on it. */
+export class Clock {
+  tick = 0;
+  readonly #alarms = new Map<number, Set<() => void>>();
+  readonly #polls = new Set<() => void>();
+
+  get time(): number {
+    return secondsAt(this.tick);
+  }
+
+  after(ticks: number, ring: () => void): Stop {
+    const tick = this.tick + ticks;
+    const alarms = this.#alarms.get(tick) ?? new Set();
+    this.#alarms.set(tick, alarms.add(ring));
+    return () => alarms.delete(ring) && alarms.size === 0 && this.#alarms.delete(tick);
+  }
+
+  /** Calls back once, in the first later tick in which the condition holds. */
+  when(scope: Scope, condition: () => unknown, then: () => void): Stop {
+    const poll = (): void =>
+      scope.callBack(() => {
+        if (condition() && this.#polls.delete(poll)) then();
+      });
+    this.#polls.add(poll);
+    return () => this.#polls.delete(poll);
+  }
+
+  /** Wakes whatever is due. Conditions go first, so that one which comes true at its timeout counts. */
+  ring(): void {
+    for (const poll of [...this.#polls]) if (this.#polls.has(poll)) poll();
+    for (const ring of this.#alarms.get(this.tick) ?? []) ring();
+    this.#alarms.delete(this.tick);
+  }
+
+  /** The one way to wait: it ends when `start` resolves it, with `late` at the timeout, or with the scope. */
+  await<T, Late = never>(
+    scope: Scope,
+    start: (resolve: (value: T) => void, reject: (error: unknown) => void) => Stop,
+    deadline?: { seconds: number | undefined; late: Late },
+  ): Promise<T | Late> {
+    const ticks = deadline?.seconds === undefined ? undefined : ticksIn(checkSeconds(deadline.seconds, '"timeout"'));
+    const { promise, resolve, reject } = Promise.withResolvers<T | Late>();
+    const cancel = (): void => {
+      promise.catch(() => {});
+      reject(new Cancelled());
+    };
+    // Even a refusal takes a tick, or a loop that catches it would spin.
+    if (scope.ended) return this.after(1, cancel), promise;
+
+    const stops: Stop[] = [];
+    const finish = <Value>(settle: (value: Value) => void) => (value: Value): void => {
+      for (const stop of stops.splice(0)) stop();
+      settle(value);
+    };
+    stops.push(start(finish(resolve), finish(reject)), scope.onEnd(() => finish(cancel)(undefined)));
+    if (ticks !== undefined) stops.push(this.after(ticks, () => finish(resolve)(deadline!.late)));
+    return promise;
+  }
+
+  wait(scope: Scope, seconds: number): Promise<void> {
+    if (seconds === Infinity) return this.await(scope, () => () => {});
+    const ticks = ticksIn(checkSeconds(seconds, "The time to wait"));
+    return this.await<void>(scope, (resolve) => this.after(ticks, resolve));
+  }
+
+  until(scope: Scope, condition: () => unknown, options: Timeout): Promise<boolean> {
+    if (typeof condition !== "function") throw new InputError(`until needs a function, not ${show(condition)}.`);
+    checkOptions(options, ["timeout"], "until");
+    const start = (resolve: (met: boolean) => void): Stop => this.when(scope, condition, () => resolve(true));
+    return this.await(scope, start, { seconds: options.timeout, late: false });
+  }
+}

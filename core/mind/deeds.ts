@@ -1,0 +1,120 @@
+import { checkInstance } from "../ontology/check_entity.ts";
+import { checkChanges, checkOptions } from "../ontology/check_values.ts";
+import type { Concept } from "../ontology/concept.ts";
+import { field } from "../ontology/field.ts";
+import { InputError } from "../ontology/input_error.ts";
+import type { JsonMap } from "../ontology/json.ts";
+import type { Scheduling } from "../wire/commands.ts";
+import type { ActionState, Notice, Outcome, PartnerNews } from "../wire/notices.ts";
+import type { Link } from "./link.ts";
+
+export interface DoOptions {
+  /** An action interrupts those of lower priority that use the same parts of the body. The default is 0. */
+  priority?: number;
+  /** Not before this simulated time. */
+  startAt?: number;
+  /** If it has not started by this simulated time, it fails as "too late". */
+  startBy?: number;
+  /** If it runs for this many seconds, it fails as "timed out". */
+  timeout?: number;
+  /** Not before this other action has ended. */
+  after?: Deed;
+  /** What it is done for, which those who watch enough of it recognise. */
+  intent?: string;
+  /** For acts: whether `heardBy` lists those who were not addressed. The default is true. */
+  overhearers?: boolean;
+}
+
+export interface Controls {
+  abort(): void;
+  /** Holds it where it is, and frees the body, until `resume`. */
+  interrupt(): void;
+  resume(): void;
+}
+
+export type Feedback = { state: ActionState } | PartnerNews;
+
+/** An action under way. Await it for its outcome. */
+export interface Deed<Result = Outcome> extends Promise<Result>, Controls {
+  readonly state: ActionState;
+  /** Calls back at each change of state and, in a joint action, with each piece of news of a partner. */
+  onFeedback(listener: (feedback: Feedback) => void): this;
+}
+
+/** Something that the body did by itself. */
+export interface Reflex {
+  concept: string;
+  args: JsonMap;
+  outcome: Outcome;
+}
+
+const SCHEDULING = {
+  priority: field.number(),
+  startAt: field.number({ min: 0 }),
+  startBy: field.number({ min: 0 }),
+  timeout: field.number({ min: 0 }),
+  intent: field.text(),
+  overhearers: field.boolean(),
+};
+
+/** A mind's side of its actions. */
+export class Deeds {
+  readonly #receivers = new Map<number, (notice: Notice & { handle: number }) => void>();
+  readonly #handles = new WeakMap<object, number>();
+
+  constructor(private readonly link: Link) {}
+
+  receive(notice: Notice & { handle: number }): void {
+    this.#receivers.get(notice.handle)?.(notice);
+  }
+
+  /** Controls one action, or with null all of them. */
+  controls(handle: number | null): Controls {
+    const order = (control: keyof Controls) => (): void => this.link.send({ type: "control", handle, control });
+    return { abort: order("abort"), interrupt: order("interrupt"), resume: order("resume") };
+  }
+
+  schedule<Result extends Outcome>(concept: Concept, input: unknown, options: DoOptions): Deed<Result> {
+    const { link } = this;
+    const command = {
+      concept: concept.name,
+      args: checkInstance(concept, input),
+      options: this.#check(options, concept),
+    };
+    const [scope, handle] = [link.root.innermost(), link.nextSerial()];
+    const controls = this.controls(handle);
+    const listeners: ((feedback: Feedback) => void)[] = [];
+    let state: ActionState = "scheduled";
+
+    const outcome = link.clock.await<Result>(scope, (resolve) => {
+      link.send({ type: "schedule", handle, ...command });
+      this.#receivers.set(handle, (notice) => {
+        if (notice.type === "feedback") state = notice.state;
+        const feedback = notice.type === "partner" ? notice.news : { state };
+        for (const listener of listeners) scope.callBack(() => listener(feedback));
+        if (notice.type === "feedback" && notice.outcome) resolve(notice.outcome as Result);
+      });
+      return () => {
+        this.#receivers.delete(handle);
+        if (state !== "ended") controls.abort();
+        state = "ended";
+      };
+    });
+    const deed = Object.assign(outcome, controls, {
+      onFeedback: (listener: typeof listeners[0]) => (listeners.push(listener), deed),
+    });
+    this.#handles.set(deed, handle);
+    return Object.defineProperty(deed, "state", { get: () => state }) as Deed<Result>;
+  }
+
+  #check(options: DoOptions, { name }: Concept): Scheduling {
+    checkOptions(options, [...Object.keys(SCHEDULING), "after"], name);
+    const { after, ...rest } = options;
+    const checked: Scheduling = checkChanges(SCHEDULING, rest, `the options of ${name}`);
+    if (after === undefined) return checked;
+    if (!this.#handles.has(after)) {
+      throw new InputError(`"after" must be what me.do or me.say returned, not yet awaited.`);
+    }
+    return { ...checked, after: this.#handles.get(after) };
+  }
+}

@@ -1,0 +1,308 @@
+import { affordances } from "../ontology/affordances.ts";
+import { checkBelief, checkMindName, checkNewEntity } from "../ontology/check_entity.ts";
+import { checkId, checkName, checkValue } from "../ontology/check_value.ts";
+import { checkOptions } from "../ontology/check_values.ts";
+import {
+  type Concept,
+  type Entity,
+  type EntityConcept,
+  type InputsOf,
+  isA,
+  type ValuesOf,
+} from "../ontology/concept.ts";
+import { requireConcept } from "../ontology/declare.ts";
+import type { Protocol } from "../ontology/define.ts";
+import { field, type Ref } from "../ontology/field.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { checkJson, checkRow, type Json, type JsonMap } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import type { Ontology } from "../ontology/ontology.ts";
+import type { Random } from "../ontology/random.ts";
+import { type Position, toVec3, type Vec2, type Vec3 } from "../ontology/space.ts";
+import type { Where } from "../ontology/where.ts";
+import { checkInterest } from "../wire/interest.ts";
+import { type Delivery, INSTINCTS, type Outcome } from "../wire/notices.ts";
+import type { RouteResult } from "../wire/route.ts";
+import type { Heard, Noticed } from "./attention.ts";
+import type { Belief } from "./beliefs.ts";
+import type { Timeout } from "./clock.ts";
+import { type Context, createContext } from "./context.ts";
+import { Conversation } from "./conversation.ts";
+import type { Controls, Deed, DoOptions, Reflex } from "./deeds.ts";
+import { type Goal, type GoalOptions, pursue } from "./goal.ts";
+import type { Link } from "./link.ts";
+import type { Mind } from "./mind.ts";
+import type { Subscription } from "./subscription.ts";
+
+export interface AttendOptions<C extends Concept> {
+  /** By default, every field that the senses can perceive. */
+  fields?: readonly (keyof C["fields"] & string)[];
+  /** "change" (the default), "once", or so many times a second. */
+  rate?: "change" | "once" | number;
+  /** Only this entity, or only what comes from it. */
+  source?: Ref;
+  where?: Where<C["fields"]>;
+}
+
+/** The arguments after a concept: its fields may be left out if none is needed. */
+type Arguments<C extends Concept> = Record<never, never> extends InputsOf<C>
+  ? [fields?: InputsOf<C>, options?: DoOptions]
+  : [fields: InputsOf<C>, options?: DoOptions];
+
+/** An agent as its mind knows it. Everything that it awaits takes at least a tick of simulated time. */
+export class Me<Params = JsonMap> {
+  /** State shared with the body, the director and people who watch. Assign to a key to change it. */
+  readonly context: Context;
+  /** Aborts, interrupts or resumes all of this mind's actions. */
+  readonly actions: Controls;
+  readonly #mind: Mind;
+  readonly #link: Link;
+
+  constructor(mind: Mind, readonly params: Params) {
+    this.#mind = mind;
+    this.#link = mind.link;
+    this.context = createContext(mind.link);
+    this.actions = mind.deeds.controls(null);
+  }
+
+  get id(): string {
+    return this.#link.body.id;
+  }
+
+  /** Simulated seconds since the run began. */
+  get time(): number {
+    return this.#link.clock.time;
+  }
+
+  get at(): Vec3 {
+    return this.#link.body.at;
+  }
+
+  get facing(): Vec2 {
+    return this.#link.body.facing;
+  }
+
+  get region(): string | null {
+    return this.#link.body.region;
+  }
+
+  /** The present values of all the fields of its own body. */
+  get body(): Entity<typeof Body> & JsonMap {
+    return Object.freeze({ ...this.#link.body });
+  }
+
+  /** The ids of what it carries, helps along or tows. */
+  get holding(): string[] {
+    return this.#link.holding();
+  }
+
+  /** This agent's own stream. `Math.random` draws from it too. */
+  get random(): Random {
+    return this.#link.root.owner.random;
+  }
+
+  get ontology(): Ontology {
+    return this.#link.ontology;
+  }
+
+  wait(seconds: number): Promise<void> {
+    return this.#link.clock.wait(this.#link.root.innermost(), seconds);
+  }
+
+  /** True once the condition holds, or false at the timeout. */
+  until(condition: () => unknown, options: Timeout = {}): Promise<boolean> {
+    return this.#link.clock.until(this.#link.root.innermost(), condition, options);
+  }
+
+  /** Pursues a named goal. When it ends, for whatever reason, so do its actions, subscriptions and subgoals. */
+  goal<T>(name: string, plan: () => Promise<T> | T, options: GoalOptions = {}): Goal<T> {
+    return pursue(this.#link, name, plan, options);
+  }
+
+  /** Starts an action. It never throws for failing: await it and look at `ok` and `reason`. */
+  do<A extends Concept<"action">>(action: A, ...[fields, options]: Arguments<A>): Deed {
+    return this.#mind.deeds.schedule(requireConcept(action, ["action"], "me.do"), fields ?? {}, options ?? {});
+  }
+
+  /** Performs a communicative act. It is `ok` if every addressee understood it. */
+  say<A extends Concept<"act">>(act: A, ...[fields, options]: Arguments<A>): Deed<Outcome & Delivery> {
+    return this.#mind.deeds.schedule(requireConcept(act, ["act"], "me.say"), fields ?? {}, options ?? {});
+  }
+
+  /** Subscribes to entities, events, others' actions or acts, subclasses included, until the current goal ends. */
+  attend<C extends Concept>(concept: C, options: AttendOptions<C> = {}): Subscription<C> {
+    requireConcept(concept, ["entity", "event", "action", "act"], "me.attend");
+    checkOptions(options, ["fields", "rate", "source", "where"], "me.attend");
+    return this.#mind.attention.attend(checkInterest(concept, options));
+  }
+
+  /** Drops one of the subscriptions that every mind starts with. */
+  ignore(instinct: "events" | "speech" | "hazards"): void {
+    checkValue(field.symbol(["events", "speech", "hazards"]), instinct, "What me.ignore drops");
+    this.#mind.attention.unsubscribe(INSTINCTS[instinct]);
+  }
+
+  /** The next such event, or a salient one that came while the mind was busy. Null at the timeout. */
+  notice<E extends Concept<"event">>(
+    event: E,
+    options: Timeout & Pick<AttendOptions<E>, "source" | "where"> = {},
+  ): Promise<Noticed<E> | null> {
+    checkOptions(options, ["timeout", "source", "where"], "me.notice");
+    const interest = checkInterest(requireConcept(event, ["event"], "me.notice"), options);
+    return this.#mind.attention.watchFor(interest, options);
+  }
+
+  /** The next such act that it understands, or one addressed to it while it was busy. Null at the timeout. */
+  hear<A extends Concept<"act">>(
+    act: A,
+    options: Timeout & { from?: Ref; where?: Where<A["fields"]> } = {},
+  ): Promise<Heard<A> | null> {
+    checkOptions(options, ["timeout", "from", "where"], "me.hear");
+    const interest = checkInterest(requireConcept(act, ["act"], "me.hear"), { ...options, source: options.from });
+    return this.#mind.attention.watchFor(interest, options);
+  }
+
+  /** Opens a conversation under a protocol. Nothing is said until its first `say`. */
+  converse<Mine, Theirs>(
+    protocol: Protocol<Mine, Theirs>,
+    options: { with: Ref | readonly Ref[]; via?: string },
+  ): Conversation<Mine, Theirs> {
+    requireConcept(protocol, ["protocol"], "me.converse");
+    checkOptions(options, ["with", "via"], "me.converse");
+    const others = checkValue(field.ref(Body, { many: { min: 1 } }), options.with, '"with" of me.converse') as string[];
+    return new Conversation(
+      this.#mind,
+      protocol,
+      `${this.id}/${this.#link.nextSerial()}`,
+      others,
+      options.via ?? "speech",
+    );
+  }
+
+  /** Waits for someone to open such a conversation with it. Null at the timeout. */
+  async invited<Theirs, Mine>(
+    protocol: Protocol<Theirs, Mine>,
+    options: Timeout = {},
+  ): Promise<Conversation<Mine, Theirs> & { opening: Heard<Theirs & Concept<"act">> } | null> {
+    const { name, moves } = requireConcept(protocol, ["protocol"], "me.invited");
+    checkOptions(options, ["timeout"], "me.invited");
+    const interest = { concept: "Act", where: { protocol: name, to: this.id } };
+    const opening = await this.#mind.attention.watchFor<Heard<Theirs & Concept<"act">> & JsonMap>(interest, {
+      ...options,
+      accept: ({ concept }) => moves.some(({ from, act }) => from === "start" && this.ontology.isA(concept, act)),
+    });
+    if (!opening) return null;
+    const { conversation, from, via } = opening as JsonMap as Record<string, string>;
+    return Object.assign(new Conversation<Mine, Theirs>(this.#mind, protocol, conversation, [from], via), { opening });
+  }
+
+  /** What it remembers of all entities of a concept, in the order of their ids, or of one of them. */
+  known<C extends EntityConcept>(concept: C): Belief<C>[];
+  known<C extends EntityConcept>(concept: C, entity: Ref): Belief<C> | undefined;
+  known(concept: EntityConcept, entity?: Ref): Belief[] | Belief | undefined {
+    requireConcept(concept, ["entity"], "me.known");
+    if (entity === undefined) return this.#mind.beliefs.all(concept);
+    const belief = this.#mind.beliefs.get(checkId(entity, "The entity given to me.known"));
+    return belief && this.ontology.isA(belief.concept, concept) ? belief : undefined;
+  }
+
+  /** Takes something as true, as when it has been told or has inferred it. Its routes follow. */
+  believe<C extends EntityConcept>(
+    concept: C,
+    entity: Ref,
+    fields: { [K in keyof ValuesOf<C>]?: ValuesOf<C>[K] | (Vec3 extends ValuesOf<C>[K] ? Position : never) } = {},
+  ): void {
+    const id = checkId(entity, "The entity given to me.believe");
+    const values = checkBelief(requireConcept(concept, ["entity"], "me.believe"), id, fields);
+    this.#mind.beliefs.update(id, concept.name, values, "mind");
+    this.#link.send({ type: "believe", id, concept: concept.name, values });
+  }
+
+  forget(entity: Ref): void {
+    const id = checkId(entity, "The entity given to me.forget");
+    this.#mind.beliefs.forget(id);
+    this.#link.send({ type: "forget", id });
+  }
+
+  /** The actions that an entity offers, as far as this mind knows. */
+  affordances(entity: Ref): Concept[] {
+    const belief = this.#mind.beliefs.get(checkId(entity, "The entity given to me.affordances"));
+    return belief ? affordances(this.ontology, belief) : [];
+  }
+
+  /** Calls the regions and doors that its body knows to mind, so that `me.known` lists them. */
+  async recallFloorPlan(): Promise<void> {
+    await this.#mind.ask({ type: "floorPlan" });
+  }
+
+  /** The route that MoveTo would take on what it believes now, with its length and expected duration. */
+  route(to: Position, options: { within?: number } = {}): Promise<RouteResult> {
+    checkOptions(options, ["within"], "me.route");
+    const within = checkValue(field.number({ min: 0 }), options.within ?? 0.3, '"within" of me.route') as number;
+    const goal = checkValue(field.position(), to, "The goal of me.route") as Vec3;
+    return this.#mind.ask({ type: "route", to: goal, within, shut: [] });
+  }
+
+  /** The first wall, closed door or furniture in a direction from its eyes, within the range of its sight. */
+  ray(direction: Position): Promise<{ id: string; concept: string; distance: number } | null> {
+    const along = checkValue(field.position(), direction, "The direction of me.ray") as Vec3;
+    return this.#mind.ask({ type: "ray", direction: toVec3(along) });
+  }
+
+  /** Calls back, until the current goal ends, whenever someone else changes a key of its context. */
+  onContext(listener: (key: string, value: Json) => unknown): void {
+    this.#mind.listen("context", ({ key, value }) => listener(key, value));
+  }
+
+  /** Calls back, until the current goal ends, after each thing that its body did by itself. */
+  onReflex(listener: (reflex: Reflex) => unknown): void {
+    this.#mind.listen("reflex", ({ concept, args, outcome }) => listener({ concept, args, outcome }));
+  }
+
+  /** Makes these keys of its context, and no others, visible to those who see it, in its field `shared`. */
+  share(...keys: string[]): void {
+    this.#link.send({ type: "share", keys: keys.map((key) => checkName(key, "A context key")) });
+  }
+
+  /** Asks for a new body, with a mind of its own, and returns its id. */
+  spawn<C extends EntityConcept>(concept: C, { id: given, ...fields }: InputsOf<C> & { id?: string }): string {
+    if (!isA(requireConcept(concept, ["entity"], "me.spawn"), Body)) {
+      throw new InputError(`me.spawn makes bodies, and ${concept.name} is none.`);
+    }
+    const id = checkId(given ?? `${this.id}-${this.#link.nextSerial()}`, `The id of a ${concept.name}`);
+    this.#link.send({
+      type: "add",
+      concept: concept.name,
+      id,
+      values: checkNewEntity(concept, id, fields, this.#link.rules),
+    });
+    return id;
+  }
+
+  /** Hands its body over to another of the scenario's minds, which ends this one. */
+  become(mind: string, args: Json = {}): Promise<void> {
+    checkMindName(mind, this.#link.rules.minds!);
+    this.#link.send({ type: "become", mind, args: checkJson(args, `The arguments of the mind "${mind}"`) });
+    return this.wait(Infinity);
+  }
+
+  /** Takes its body out of the world, which ends this mind. */
+  leave(): Promise<void> {
+    this.#link.send({ type: "leave" });
+    return this.wait(Infinity);
+  }
+
+  /** Records the metric `<id>.<key>`. */
+  report(key: string, value: Json): void {
+    this.#link.send({
+      type: "report",
+      key: checkName(key, "A metric's name"),
+      value: checkJson(value, `The metric "${key}"`),
+    });
+  }
+
+  /** Adds a row to one of the run's tables. */
+  row(table: string, values: JsonMap): void {
+    this.#link.send({ type: "row", table: checkName(table, "A table's name"), values: checkRow(values, table) });
+  }
+}

@@ -1,0 +1,74 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { Random } from "../ontology/random.ts";
+
+/** What the pending and later awaits of a goal reject with once it has ended. It needs no catching. */
+export class Cancelled extends Error {
+  override name = "Cancelled";
+
+  constructor() {
+    super("The goal that was waiting for this has ended.");
+  }
+}
+
+/** Whose code is running: a mind's, or the director's. */
+export interface Owner {
+  readonly label: string | undefined;
+  readonly random: Random;
+  /** Its code threw, and nothing caught it. */
+  fail(error: unknown): void;
+}
+
+const current = new AsyncLocalStorage<Scope>();
+
+/** A stretch of a mind's life. Whatever starts within it, across any awaits, is undone when it ends. */
+export class Scope {
+  #ended = false;
+  readonly #cleanups = new Set<() => void>();
+  readonly #leaveParent?: () => void;
+
+  constructor(readonly owner: Owner, parent?: Scope) {
+    this.#leaveParent = parent?.onEnd(() => this.end());
+  }
+
+  static current(): Scope | undefined {
+    return current.getStore();
+  }
+
+  get ended(): boolean {
+    return this.#ended;
+  }
+
+  /** The scope in which new work belongs: the running one if it is the same owner's, or else this one. */
+  innermost(): Scope {
+    const running = current.getStore();
+    return running?.owner === this.owner ? running : this;
+  }
+
+  run<T>(code: () => T): T {
+    return current.run(this, code);
+  }
+
+  /** Runs a callback of the owner's for the simulation, which must not be stopped by what it throws. */
+  callBack(code: () => unknown): void {
+    try {
+      this.run(code);
+    } catch (error) {
+      this.owner.fail(error);
+    }
+  }
+
+  /** Returns a function that calls the cleanup off. */
+  onEnd(cleanup: () => void): () => void {
+    if (this.#ended) cleanup();
+    else this.#cleanups.add(cleanup);
+    return () => this.#cleanups.delete(cleanup);
+  }
+
+  end(): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#leaveParent?.();
+    for (const cleanup of [...this.#cleanups].reverse()) cleanup();
+    this.#cleanups.clear();
+  }
+}

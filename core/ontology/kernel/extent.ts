@@ -1,0 +1,44 @@
+import type { Vec3 } from "../space.ts";
+
+/** Lets someone who stands a little below a region's floor, as on a ramp, still count as in it. */
+const FLOOR_ALLOWANCE = 0.3;
+
+interface Bounds {
+  readonly from: Vec3;
+  readonly to: Vec3;
+  readonly height: number;
+}
+
+/** Whether a place is in a region, or within `margin` metres of it on the ground. */
+export function contains({ from, to, height }: Bounds, [x, y, z]: Vec3, margin = 0): boolean {
+  return x >= Math.min(from[0], to[0]) - margin && x <= Math.max(from[0], to[0]) + margin &&
+    z >= Math.min(from[2], to[2]) - margin && z <= Math.max(from[2], to[2]) + margin &&
+    y >= from[1] - FLOOR_ALLOWANCE && y < from[1] + height - FLOOR_ALLOWANCE / 10;
+}
+
+/** The ground area of a floor or region, in m². */
+export function area({ from, to }: Omit<Bounds, "height">): number {
+  return Math.abs((to[0] - from[0]) * (to[2] - from[2]));
+}
+
+interface Sized {
+  readonly at: Vec3 | null;
+  readonly radius?: unknown;
+  readonly size?: unknown;
+}
+
+/** How far an entity reaches from its centre on the ground, taking it to be round. */
+export function extent({ radius, size }: Sized): number {
+  if (typeof radius === "number") return radius;
+  return Array.isArray(size) && size.length === 3 ? Math.max(size[0], size[2]) / 2 : 0;
+}
+
+/** Beyond this difference in height, two things are on different storeys. */
+const ARM_HEIGHT = 2;
+
+/** The clear ground between two entities, in metres. */
+export function gap(a: Sized, b: Sized): number {
+  const [from, to] = [a.at!, b.at!];
+  if (Math.abs(to[1] - from[1]) > ARM_HEIGHT) return Infinity;
+  return Math.sqrt((to[0] - from[0]) ** 2 + (to[2] - from[2]) ** 2) - extent(a) - extent(b);
+}

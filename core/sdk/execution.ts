@@ -1,0 +1,196 @@
+import { checkInstance } from "../ontology/check_entity.ts";
+import { checkId, checkName, checkSeconds, checkValue } from "../ontology/check_value.ts";
+import type { Concept, Entity, InputsOf, ValuesOf } from "../ontology/concept.ts";
+import { requireConcept } from "../ontology/declare.ts";
+import { field, type Ref } from "../ontology/field.ts";
+import { checkJson, type Json, type JsonMap } from "../ontology/json.ts";
+import type { Body } from "../ontology/kernel/body.ts";
+import type { Random } from "../ontology/random.ts";
+import type { Position, Vec2, Vec3 } from "../ontology/space.ts";
+import type { ActionCommand, ActionQuestion } from "../wire/commands.ts";
+import type { Outcome } from "../wire/notices.ts";
+import type { Progress } from "../wire/requests.ts";
+import type { RouteResult } from "../wire/route.ts";
+import { ticksIn } from "../wire/time.ts";
+import type { World } from "./plugin_world.ts";
+
+/** Work that spans ticks: each `yield` waits for the next one. */
+export type Steps<Result = void> = Generator<void, Result, void>;
+
+/** Thrown by `fail`, and caught by the runner. */
+export class ActionFailure {
+  constructor(readonly reason: string) {}
+}
+
+/** An action that another has started as a part of itself. */
+export interface Part {
+  /** Null until it has ended. */
+  readonly outcome: Outcome | null;
+  abort(): void;
+}
+
+/** The partners of a joint action, once all have come. */
+export interface Party<A extends Concept> {
+  role: string | null;
+  partners: { id: string; role: string | null; args: ValuesOf<A> }[];
+}
+
+/** What the engine has said to one running action. The runner writes it and the action reads it. */
+export interface Inbox {
+  answer: { value: Json } | null;
+  progress: Progress;
+  parts: Map<number, { outcome: Outcome | null }>;
+}
+
+export interface ExecutionBacking {
+  world: World;
+  actor: Entity<typeof Body>;
+  concept: Concept;
+  args: JsonMap;
+  inbox: Inbox;
+  random(): Random;
+  send(command: ActionCommand): void;
+}
+
+/** One performance of an action by one body: what its code can read, and the engine services that it can command. */
+export class Execution<A extends Concept = Concept> {
+  readonly world: World;
+  /** The body, as it is in each tick. */
+  readonly actor: Entity<typeof Body>;
+  /** The action's own concept, which may be below the one that this code was written for. */
+  readonly concept: Concept;
+  readonly args: ValuesOf<A>;
+  readonly #backing: ExecutionBacking;
+  #partsStarted = 0;
+
+  constructor(backing: ExecutionBacking) {
+    this.#backing = backing;
+    this.world = backing.world;
+    this.actor = backing.actor;
+    this.concept = backing.concept;
+    this.args = backing.args as ValuesOf<A>;
+  }
+
+  /** This plugin's stream for this body. */
+  get random(): Random {
+    return this.#backing.random();
+  }
+
+  /** How the last `follow` is going. */
+  get progress(): Progress {
+    return this.#backing.inbox.progress;
+  }
+
+  /** Ends the action as failed. */
+  fail(reason: string): never {
+    throw new ActionFailure(checkName(reason, "The reason for failing"));
+  }
+
+  /** Time spent interrupted does not count. */
+  *wait(seconds: number): Steps {
+    for (let ticks = ticksIn(checkSeconds(seconds, "The time to wait")); ticks > 0; ticks--) yield;
+  }
+
+  /** Performs another action as a part of this one, and waits for it. */
+  *do<B extends Concept<"action" | "act">>(action: B, fields: InputsOf<B>): Steps<Outcome> {
+    const part = this.start(action, fields);
+    while (!part.outcome) yield;
+    return part.outcome;
+  }
+
+  /** Starts a part that runs alongside. An act is understood by those who perceive its parts marked `signal`. */
+  start<B extends Concept<"action" | "act">>(action: B, fields: InputsOf<B>, { signal = false } = {}): Part {
+    const args = checkInstance(requireConcept(action, ["action", "act"], "start"), fields);
+    const child = ++this.#partsStarted;
+    const part = { outcome: null, abort: (): void => this.#backing.send({ type: "abortChild", child }) };
+    this.#backing.inbox.parts.set(child, part);
+    this.#backing.send({ type: "child", child, concept: action.name, args, signal });
+    return part;
+  }
+
+  /** Plans on what the body believes. `shut` names further doors to keep clear of. */
+  route(to: Position, { within = 0.3, shut = [] as readonly string[] } = {}): Steps<RouteResult> {
+    return this.#ask({ type: "route", to: place(to), within: amount(within, '"within"'), shut: [...shut] });
+  }
+
+  /** Where the body sees an entity, or last did. Null if it finds the entity gone. */
+  locate(entity: Ref): Steps<{ at: Vec3; seen: boolean } | null> {
+    return this.#ask({ type: "locate", id: checkId(entity, "The entity to locate") });
+  }
+
+  /** Reserves an entity until this action ends. False if another action has it, or wins it in the same tick. */
+  claim(entity: Ref): Steps<boolean> {
+    return this.#ask({ type: "claim", id: checkId(entity, "The entity to claim") });
+  }
+
+  /** In a joint action, waits until every partner has joined. */
+  meet(): Steps<Party<A>> {
+    return this.#ask({ type: "meet" });
+  }
+
+  /** In a joint action, waits until every partner has reached this point. All go on in the same tick. */
+  *sync(point: string): Steps {
+    yield* this.#ask({ type: "sync", point: checkName(point, "A synchronisation point") });
+  }
+
+  /** Walks through the points, among walls and other people, until told otherwise. Watch `progress`. */
+  follow(points: readonly Position[], { speed = this.actor.speed, within = 0.2 } = {}): void {
+    this.#backing.inbox.progress = "walking";
+    this.#backing.send({
+      type: "follow",
+      points: points.map(place),
+      speed: amount(speed, '"speed"'),
+      within: amount(within, '"within"'),
+    });
+  }
+
+  /** Walks at this velocity, in m/s along x and z, until told otherwise. */
+  steer(velocity: Vec2): void {
+    const [x, , z] = place(velocity);
+    this.#backing.inbox.progress = "walking";
+    this.#backing.send({ type: "steer", velocity: [x, z] });
+  }
+
+  halt(): void {
+    this.#backing.inbox.progress = "idle";
+    this.#backing.send({ type: "halt" });
+  }
+
+  /** Turns the body, and keeps it facing that way while it walks. Null lets it face where it goes. */
+  face(direction: Vec2 | null): void {
+    const checked = checkValue(field.direction({ optional: true }), direction, "The direction to face") as Vec2 | null;
+    this.#backing.send({ type: "face", direction: checked });
+  }
+
+  /** Sets fields of the body for as long as this action runs. */
+  show(fields: JsonMap): void {
+    this.#backing.send({ type: "show", values: checkJson(fields, "What an action shows") as JsonMap });
+  }
+
+  /** Lets the body and its mind know some fields of an entity, as they are once this tick's earlier commands apply. */
+  discover(entity: Ref, ...fields: string[]): void {
+    this.#backing.send({ type: "discover", id: checkId(entity, "The entity discovered"), fields });
+  }
+
+  /** For a medium: the act has been carried, whole, to these bodies. */
+  deliver(to: readonly Ref[]): void {
+    this.#backing.send({ type: "deliver", to: to.map((body) => checkId(body, "A listener")) });
+  }
+
+  *#ask<Answer>(question: ActionQuestion): Steps<Answer> {
+    const { inbox, send } = this.#backing;
+    send({ type: "ask", question });
+    do yield; while (!inbox.answer);
+    const { value } = inbox.answer;
+    inbox.answer = null;
+    return value as Answer;
+  }
+}
+
+function place(position: Position): Vec3 {
+  return checkValue(field.position(), position, "A place or velocity") as Vec3;
+}
+
+function amount(value: number, subject: string): number {
+  return checkValue(field.number({ min: 0, max: 1000 }), value, subject) as number;
+}

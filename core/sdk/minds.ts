@@ -1,0 +1,102 @@
+import type { Clock } from "../mind/clock.ts";
+import type { Link } from "../mind/link.ts";
+import { Me } from "../mind/me.ts";
+import { Mind } from "../mind/mind.ts";
+import { Cancelled, type Owner, Scope } from "../mind/scope.ts";
+import { InputError } from "../ontology/input_error.ts";
+import type { JsonMap } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import { Movable } from "../ontology/kernel/things.ts";
+import { Random } from "../ontology/random.ts";
+import type { MindCommand } from "../wire/commands.ts";
+import type { Notice } from "../wire/notices.ts";
+import type { ThinkReply } from "../wire/replies.ts";
+import type { RunnerSetting } from "./plugin_runner.ts";
+import type { Scenario } from "./scenario.ts";
+import { callSite, describeThrown } from "./thrown.ts";
+
+const MAX_COMMANDS_PER_TICK = 2000;
+
+/** Starts and stops a scenario's minds as the engine binds and releases them, and collects what they say. */
+export class Minds {
+  readonly #running = new Map<string, Mind>();
+  /** A body's stream and serial numbers carry on from one of its minds to the next. */
+  readonly #lives = new WeakMap<object, { random: Random; serial: number }>();
+  #outbox: ThinkReply["minds"] = [];
+
+  constructor(
+    private readonly scenario: Scenario,
+    private readonly params: JsonMap,
+    private readonly clock: Clock,
+    private readonly setting: RunnerSetting,
+  ) {}
+
+  receive(agent: string, notice: Notice): void {
+    if (notice.type === "bound") return this.#start(agent, notice);
+    const mind = this.#running.get(agent);
+    if (notice.type !== "released") return mind?.receive(notice);
+    this.#running.delete(agent);
+    mind?.link.root.end();
+  }
+
+  takeCommands(): ThinkReply["minds"] {
+    return this.#outbox.splice(0);
+  }
+
+  #start(agent: string, { binding, mind: name, args }: Extract<Notice, { type: "bound" }>): void {
+    const { store, rules, seed } = this.setting;
+    const body = store.find(Body, agent)!;
+    const life = this.#lives.get(body) ?? { random: new Random(seed, `agent/${agent}`), serial: 0 };
+    this.#lives.set(body, life);
+
+    const conclude = (failed: boolean): void => {
+      if (root.ended) return;
+      root.end();
+      this.#running.delete(agent);
+      this.#outbox.push({ agent, command: { type: "returned", binding, failed } });
+    };
+    const owner: Owner = {
+      label: agent,
+      random: life.random,
+      fail: (error) => {
+        if (error instanceof Cancelled) return;
+        this.#outbox.push({ agent, command: { type: "fault", ...describeThrown(error) } });
+        conclude(true);
+      },
+    };
+    const root = new Scope(owner);
+    const link: Link = {
+      body,
+      ontology: store.ontology,
+      rules,
+      clock: this.clock,
+      root,
+      holding: () => store.all(Movable).filter(({ heldBy }) => heldBy === agent).map(({ id }) => id),
+      nextSerial: () => ++life.serial,
+      send: this.#sender(agent, root),
+    };
+    const mind = new Mind(link);
+    this.#running.set(agent, mind);
+    const think = this.scenario.minds![name];
+    // A mind that awaited a dropped goal's leftovers has nothing more to do, but has done nothing wrong.
+    root.run(() => Promise.resolve().then(() => think(new Me(mind, this.params as never), args)))
+      .catch(owner.fail).then(() => conclude(false));
+  }
+
+  #sender(agent: string, root: Scope): (command: MindCommand) => void {
+    let [tick, count] = [-1, 0];
+    return (command) => {
+      // The engine has already cleared up after a mind that has ended. Only its results still matter.
+      if (root.ended && command.type !== "report" && command.type !== "row") return;
+      if (tick !== this.clock.tick) [tick, count] = [this.clock.tick, 0];
+      const clearsUp = command.type === "unsubscribe" || (command.type === "goal" && command.state !== "adopted") ||
+        (command.type === "control" && command.control === "abort" && command.handle !== null);
+      if (++count > MAX_COMMANDS_PER_TICK * (clearsUp ? 10 : 1)) {
+        throw new InputError(
+          `"${agent}" gave more than ${MAX_COMMANDS_PER_TICK} commands in one tick. Await something in the loop.`,
+        );
+      }
+      this.#outbox.push({ agent, command, ...command.type === "add" && { site: callSite() } });
+    };
+  }
+}

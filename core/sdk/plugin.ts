@@ -1,0 +1,139 @@
+import { checkName } from "../ontology/check_value.ts";
+import { checkOptions } from "../ontology/check_values.ts";
+import type { Concept, Entity, EntityConcept, EntityRecord, ValuesOf } from "../ontology/concept.ts";
+import { requireConcept } from "../ontology/declare.ts";
+import { InputError } from "../ontology/input_error.ts";
+import type { Json } from "../ontology/json.ts";
+import type { Body } from "../ontology/kernel/body.ts";
+import type { Act } from "../ontology/kernel/happenings.ts";
+import type { SensorSpec } from "../wire/replies.ts";
+import { type Barrier, mediumKey } from "../wire/requests.ts";
+import type { Execution, Steps } from "./execution.ts";
+import type { World } from "./plugin_world.ts";
+
+/** Conditions that the ontology cannot express. */
+export interface CodedConditions<A extends Concept> {
+  /** A reason not to start, if there is one. */
+  requires?(action: Execution<A>): string | null | undefined;
+  /** The goal. The action ends as soon as it holds, and fails if it ends without it. */
+  ensures?(action: Execution<A>): boolean;
+}
+
+/** The code behind an action, an act or a medium. */
+export interface Performer extends CodedConditions<Concept> {
+  key: string;
+  concept: string | null;
+  medium: string | null;
+  run(action: Execution): Steps | void;
+}
+
+/** Something that may be sensed, and how it lies from the observer. */
+export interface Stimulus {
+  /** An entity, or the fields of an event or action, with its `concept` and `at`. */
+  target: EntityRecord;
+  /** In metres. */
+  distance: number;
+  /** What lies between, if the sensor asked to measure that. */
+  barriers: readonly Barrier[];
+}
+
+export interface Sensing extends Stimulus {
+  observer: Entity<typeof Body>;
+  /** In degrees from where the observer looks. */
+  angle: number;
+  /** From 0 to 1: how much of this sense is left after dampening. */
+  acuity: number;
+  /** The events going on of the concept named by `maskedBy`. */
+  noise: readonly Stimulus[];
+}
+
+export interface Sensor {
+  /** The name that bodies list in `senses`, and by which concepts and fields say what perceives them. */
+  sense: string;
+  /** In metres, or the name of the body's field that holds it. Null for no limit. */
+  range: number | string | null;
+  /** In degrees, or the name of the body's field that holds it. By default all round. */
+  fieldOfView?: number | string;
+  /** "block" (the default) drops what is hidden; "measure" reports the barriers; "ignore" tests nothing. */
+  obstacles?: SensorSpec["obstacles"];
+  maskedBy?: Concept<"event">;
+  /** Fields that it perceives on any entity, although they do not name this sense. */
+  reveals?: readonly string[];
+  /** How clearly the target is sensed, up to 1. If it is not: 0, or the reason in words. */
+  clarity(sensing: Sensing, world: WorldReader): number | string;
+}
+
+/** The world without the means to change it. */
+export type WorldReader = Pick<World, "get" | "all" | "time" | "ontology">;
+
+export interface Computation {
+  concept: string;
+  field: string;
+  value(entity: EntityRecord, world: WorldReader): Json;
+}
+
+/** What a plugin, or a scenario by itself, adds to the simulation. */
+export interface PluginParts {
+  /** Each made by `perform` or `carry`. */
+  actions?: readonly Performer[];
+  sensors?: readonly Sensor[];
+  /** Each is called once a tick. */
+  systems?: readonly ((world: World) => void)[];
+  /** Each made by `compute`. */
+  computed?: readonly Computation[];
+}
+
+export const PLUGIN_PARTS = ["actions", "sensors", "systems", "computed"];
+
+export interface Plugin extends PluginParts {
+  readonly kind: "plugin";
+  readonly name: string;
+}
+
+export function definePlugin(plugin: PluginParts & { name: string }): Plugin {
+  checkOptions(plugin, ["name", ...PLUGIN_PARTS], "definePlugin");
+  checkParts(plugin);
+  return { ...plugin, kind: "plugin", name: checkName(plugin.name, "A plugin's name") };
+}
+
+/** Says how an action, and any below it with no code of its own, is carried out. Returning is success. */
+export function perform<A extends Concept<"action" | "act">>(
+  action: A,
+  run: (action: Execution<A>) => Steps | void,
+  conditions: CodedConditions<A> = {},
+): Performer {
+  const { name } = requireConcept(action, ["action", "act"], "perform");
+  checkOptions(conditions, ["requires", "ensures"], `perform(${name})`);
+  return { ...conditions, key: name, concept: name, medium: null, run } as Performer;
+}
+
+/** Adds a medium, which carries any act whose `via` names it. */
+export function carry(medium: string, run: (act: Execution<typeof Act>) => Steps | void): Performer {
+  return { key: mediumKey(checkName(medium, "A medium's name")), concept: null, medium, run } as Performer;
+}
+
+/** Works out a field declared as `computed`. The result is kept until something that it read has changed. */
+export function compute<C extends EntityConcept, Name extends keyof C["fields"] & string>(
+  concept: C,
+  field: Name,
+  value: (entity: Entity<C>, world: WorldReader) => ValuesOf<C>[Name],
+): Computation {
+  return { concept: requireConcept(concept, ["entity"], "compute").name, field, value } as unknown as Computation;
+}
+
+export function checkParts({ actions = [], sensors = [], systems = [], computed = [] }: PluginParts): void {
+  const requireAll = <T>(items: readonly T[], fits: (item: T) => boolean, message: string): void => {
+    if (!Array.isArray(items) || !items.every(fits)) throw new InputError(message);
+  };
+  requireAll(actions, (item) => typeof item?.run === "function", '"actions" must be a list of perform(…) or carry(…).');
+  requireAll(systems, (item) => typeof item === "function", '"systems" must be a list of functions.');
+  requireAll(computed, (item) => typeof item?.value === "function", '"computed" must be a list of compute(…).');
+  requireAll(
+    sensors,
+    (item) => typeof item?.clarity === "function",
+    '"sensors" must be a list of { sense, range, clarity }.',
+  );
+  for (const sensor of sensors) {
+    checkOptions(sensor, ["sense", "range", "fieldOfView", "obstacles", "maskedBy", "reveals", "clarity"], "A sensor");
+  }
+}

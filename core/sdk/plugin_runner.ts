@@ -1,0 +1,167 @@
+import type { BodyRules } from "../ontology/check_entity.ts";
+import type { EntityRecord } from "../ontology/concept.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { checkJson, type Json, show } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import { Random } from "../ontology/random.ts";
+import type { PluginCommand } from "../wire/commands.ts";
+import type { Neighbours } from "../wire/neighbours.ts";
+import type { PluginManifest } from "../wire/replies.ts";
+import type { ActionNews, ActRequest, Probe, Signal } from "../wire/requests.ts";
+import type { Store } from "../wire/store.ts";
+import { ComputedCache } from "./computed_cache.ts";
+import type { Plugin, Stimulus } from "./plugin.ts";
+import { World } from "./plugin_world.ts";
+import { RunningAction } from "./running_action.ts";
+import { describeThrown } from "./thrown.ts";
+
+const MAX_COMMANDS_PER_TICK = 100_000;
+
+export interface RunnerSetting {
+  store: Store;
+  rules: BodyRules;
+  seed: number;
+}
+
+/** Runs one plugin's code against a frozen tick. It is the same in the host and in a sandbox. */
+export class PluginRunner {
+  readonly #world: World;
+  readonly #running = new Map<number, RunningAction>();
+  readonly #streams = new WeakMap<object, Random>();
+  readonly #cache: ComputedCache | undefined;
+  /** A system that has thrown is switched off, or it would report the same fault for ever. */
+  readonly #systems: Set<(world: World) => void>;
+  #request: Pick<ActRequest, "tick" | "events" | "contextChanges"> = { tick: 0, events: [], contextChanges: [] };
+  #commands: PluginCommand[] = [];
+
+  constructor(readonly plugin: Plugin, private readonly setting: RunnerSetting, neighbours: Neighbours) {
+    const { store, rules, seed } = setting;
+    this.#systems = new Set(plugin.systems);
+    this.#cache = plugin.computed?.length ? new ComputedCache(store) : undefined;
+    this.#world = new World({
+      store,
+      rules,
+      neighbours,
+      random: new Random(seed, `plugin/${plugin.name}`),
+      idPrefix: `${plugin.name}-`,
+      copies: false,
+      tick: () => this.#request.tick,
+      send: (command) => this.#send(command),
+    }, () => this.#request);
+  }
+
+  performs(action: number): boolean {
+    return this.#running.has(action);
+  }
+
+  hear(news: ActionNews): void {
+    if (news.type === "start") return this.#start(news);
+    const running = this.#running.get(news.action)!;
+    if (news.type !== "stop") return running.hear(news);
+    this.#running.delete(news.action);
+    this.#guard(() => running.stop());
+  }
+
+  beginTick(request: ActRequest): void {
+    this.#request = request;
+  }
+
+  /** Steps the actions in the order of their agents, then the systems, and returns what they commanded. */
+  act(): PluginCommand[] {
+    const inOrder = [...this.#running].sort(([, a], [, b]) => a.actor < b.actor ? -1 : a.actor > b.actor ? 1 : 0);
+    for (const [action, running] of inOrder) {
+      const survived = this.#guard(() => {
+        const command = running.step();
+        if (command) this.#commands.push({ type: "for", action, command });
+      });
+      const reason = `error in "${this.plugin.name}"`;
+      if (!survived) {
+        this.#commands.push({ type: "for", action, command: { type: "end", code: "realisation", reason } });
+      }
+    }
+    for (const system of this.#systems) if (!this.#guard(() => system(this.#world))) this.#systems.delete(system);
+    return this.#commands.splice(0);
+  }
+
+  sense(probe: Probe, tick: number): number | string {
+    this.#request = { ...this.#request, tick };
+    const { sense, observer, angle, acuity, noise } = probe;
+    const sensing = {
+      ...this.#stimulus(probe),
+      observer: this.setting.store.find(Body, observer)!,
+      angle,
+      acuity,
+      noise: noise.map((signal) => this.#stimulus(signal)),
+    };
+    const clarity = this.plugin.sensors!.find((sensor) => sensor.sense === sense)!.clarity(sensing, this.#world);
+    if (typeof clarity === "string" || Number.isFinite(clarity)) return clarity;
+    throw new InputError(`The sensor "${sense}" must answer with a number or a reason, not ${show(clarity)}.`);
+  }
+
+  /** Undefined if the field is not this plugin's to compute. */
+  compute(entity: EntityRecord, field: string, concept: string, tick: number): Json | undefined {
+    this.#request = { ...this.#request, tick };
+    const computation = this.plugin.computed?.find((item) => item.field === field && item.concept === concept);
+    return computation && checkJson(this.#cache!.valueOf(entity, computation, this.#world), `"${field}" of ${concept}`);
+  }
+
+  #stimulus({ stimulus, distance, barriers }: Signal): Stimulus {
+    return { target: typeof stimulus === "string" ? this.setting.store.get(stimulus)! : stimulus, distance, barriers };
+  }
+
+  #start({ action, performer: key, actor: id, concept, args }: Extract<ActionNews, { type: "start" }>): void {
+    const { store, seed } = this.setting;
+    const actor = store.find(Body, id)!;
+    const random = (): Random => {
+      if (!this.#streams.has(actor)) this.#streams.set(actor, new Random(seed, `plugin/${this.plugin.name}/${id}`));
+      return this.#streams.get(actor)!;
+    };
+    const performer = this.plugin.actions!.find((item) => item.key === key)!;
+    const send = (command: Extract<PluginCommand, { type: "for" }>["command"]): void =>
+      this.#send({ type: "for", action, command });
+    this.#running.set(
+      action,
+      new RunningAction(performer, {
+        world: this.#world,
+        actor,
+        concept: store.ontology.get(concept),
+        args,
+        random,
+        send,
+      }),
+    );
+  }
+
+  #send(command: PluginCommand): void {
+    if (this.#commands.length >= MAX_COMMANDS_PER_TICK) {
+      throw new InputError(`"${this.plugin.name}" gave more than ${MAX_COMMANDS_PER_TICK} commands in one tick.`);
+    }
+    this.#commands.push(command);
+  }
+
+  /** Code that throws has its commands of this tick taken back, so that it leaves nothing half done. */
+  #guard(code: () => void): boolean {
+    const before = this.#commands.length;
+    try {
+      code();
+      return true;
+    } catch (error) {
+      this.#commands.length = before;
+      this.#commands.push({ type: "fault", ...describeThrown(error) });
+      return false;
+    }
+  }
+}
+
+export function manifestOf({ name, actions = [], sensors = [], systems = [], computed = [] }: Plugin): PluginManifest {
+  return {
+    name,
+    performs: actions.flatMap(({ concept }) => concept ?? []),
+    media: actions.flatMap(({ medium }) => medium ?? []),
+    sensors: sensors.map(({ sense, range, fieldOfView = null, obstacles = "block", maskedBy, reveals = [] }) => (
+      { sense, range, fieldOfView, obstacles, maskedBy: maskedBy?.name ?? null, reveals }
+    )),
+    computes: computed.map(({ concept, field }) => ({ concept, field })),
+    hasSystems: systems.length > 0,
+  };
+}

@@ -1,0 +1,76 @@
+import { InputError } from "../ontology/input_error.ts";
+import type { ActionCommand } from "../wire/commands.ts";
+import type { ActionNews } from "../wire/requests.ts";
+import { ActionFailure, Execution, type ExecutionBacking, type Inbox, type Steps } from "./execution.ts";
+import type { Performer } from "./plugin.ts";
+
+type End = Extract<ActionCommand, { type: "end" }>;
+
+/** Drives the generator behind one action, a step each tick. */
+export class RunningAction {
+  readonly actor: string;
+  readonly #inbox: Inbox = { answer: null, progress: "idle", parts: new Map() };
+  readonly #execution: Execution;
+  #steps: Steps | undefined;
+  #state: "new" | "running" | "over" = "new";
+  #paused = false;
+  #awaitingGoal = false;
+
+  constructor(private readonly performer: Performer, backing: Omit<ExecutionBacking, "inbox">) {
+    this.actor = backing.actor.id;
+    this.#execution = new Execution({ ...backing, inbox: this.#inbox });
+  }
+
+  hear(news: ActionNews): void {
+    if (news.type === "pause" || news.type === "resume") this.#paused = news.type === "pause";
+    else if (news.type === "answer") this.#inbox.answer = { value: news.answer };
+    else if (news.type === "progress") this.#inbox.progress = news.progress;
+    else if (news.type === "child") {
+      this.#inbox.parts.get(news.child)!.outcome = news.outcome;
+      this.#inbox.parts.delete(news.child);
+    }
+  }
+
+  /** How the action ends, if it does so in this tick. Throws what the plugin's code throws. */
+  step(): End | null {
+    if (this.#paused || this.#state === "over") return null;
+    const first = this.#state === "new";
+    this.#state = "over";
+    try {
+      const end = this.#advance(first);
+      if (!end) this.#state = "running";
+      return end;
+    } catch (error) {
+      if (error instanceof ActionFailure) return { type: "end", code: "realisation", reason: error.reason };
+      throw error;
+    }
+  }
+
+  /** Runs the `finally` blocks of an action that was ended from outside. */
+  stop(): void {
+    this.#state = "over";
+    this.#steps?.return();
+  }
+
+  #advance(first: boolean): End | null {
+    const { requires, ensures, run } = this.performer;
+    if (ensures?.(this.#execution)) return { type: "end", code: "succeeded", reason: null };
+    if (first) {
+      const objection = requires?.(this.#execution);
+      if (objection) return { type: "end", code: "precondition", reason: String(objection) };
+      this.#steps = run(this.#execution) as Steps | undefined;
+      if (this.#steps && !(Symbol.iterator in Object(this.#steps))) {
+        this.#steps = undefined;
+        throw new InputError(
+          `${this.#execution.concept.name} must be performed by a function*, not an async function.`,
+        );
+      }
+    }
+    if (this.#steps && !this.#steps.next().done) return null;
+    if (!ensures) return { type: "end", code: "succeeded", reason: null };
+    // What it has just commanded shows in the next tick, so the goal is checked once more before it has failed.
+    if (this.#awaitingGoal) return { type: "end", code: "postcondition", reason: "goal not reached" };
+    this.#awaitingGoal = true;
+    return null;
+  }
+}

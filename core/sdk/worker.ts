@@ -1,0 +1,123 @@
+// The entry point of every sandboxed script: it loads the author's module and answers the engine.
+import { Clock } from "../mind/clock.ts";
+import { Cancelled, Scope } from "../mind/scope.ts";
+import { declaredConcepts } from "../ontology/declare.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { deepFreeze } from "../ontology/json.ts";
+import { Ontology } from "../ontology/ontology.ts";
+import { Random } from "../ontology/random.ts";
+import type { GuestHost, Serve } from "../wire/guest.ts";
+import type { LoadReply, ThinkReply, ThrownReply } from "../wire/replies.ts";
+import type { Request, SetupRequest, ThinkRequest } from "../wire/requests.ts";
+import { Store } from "../wire/store.ts";
+import { simulateAmbient } from "./ambient.ts";
+import { Director } from "./director.ts";
+import { Minds } from "./minds.ts";
+import type { Plugin } from "./plugin.ts";
+import { PluginGroup } from "./plugin_group.ts";
+import { manifestOf } from "./plugin_runner.ts";
+import { type Scenario, scenarioManifest } from "./scenario.ts";
+import { describeThrown, framesOf } from "./thrown.ts";
+
+/** Deep enough to reach the author's line from the innermost check. */
+const STACK_FRAMES = 24;
+/** The name under which a scenario's own actions, sensors and systems run. */
+const INLINE_PLUGIN = "scenario";
+
+export const serve: Serve = (load, host) => {
+  const session = new Session(load, host);
+  return (request) => session.answer(request as Request);
+};
+
+class Session {
+  readonly #clock = new Clock();
+  #seed = 0;
+  #scenario: Scenario | undefined;
+  #plugins: Plugin[] = [];
+  #store!: Store;
+  #group!: PluginGroup;
+  #director: Director | undefined;
+  #minds: Minds | undefined;
+  /** Errors that belong to no mind and no director, such as a stray promise's while the script loads. */
+  readonly #strays: unknown[] = [];
+
+  constructor(private readonly load: Parameters<Serve>[0], private readonly host: GuestHost) {
+    Object.assign(Error, { stackTraceLimit: STACK_FRAMES });
+    host.labelLogs(() => Scope.current()?.owner.label);
+    host.onUncaught((error) => {
+      const owner = Scope.current()?.owner;
+      if (owner) owner.fail(error);
+      else if (!(error instanceof Cancelled)) this.#strays.push(error);
+    });
+  }
+
+  answer(request: Request): unknown {
+    if (request.type === "load") return this.#prepare("loading", () => this.#load(request.seed));
+    if (request.type === "setup") return this.#prepare("setup", () => this.#setUp(request));
+    // The script shares these values with the replica, so a write to one must fail rather than mislead it.
+    for (const change of request.changes) this.#store.apply(deepFreeze(change));
+    if (request.type === "act") return this.#group.act(request);
+    return request.type === "sense" ? this.#group.sense(request) : this.#think(request);
+  }
+
+  /** Time stands still until setup is over, so work that is still pending once all is quiet would never end. */
+  async #prepare<Reply>(phase: string, work: () => Promise<Reply>): Promise<Reply | ThrownReply> {
+    let result: Reply | undefined;
+    work().then((reply) => result = reply, (error) => this.#strays.unshift(error));
+    await this.host.settle();
+    if (result && this.#strays.length === 0) return result;
+    const [
+      error = new InputError(
+        `The script waits during ${phase}, when time has not begun. Wait in "direct" or in a mind.`,
+      ),
+    ] = this.#strays;
+    return { thrown: { ...describeThrown(error), input: error instanceof InputError } };
+  }
+
+  async #load(seed: number): Promise<LoadReply> {
+    this.#seed = seed;
+    const fail = (error: unknown): void => void this.#strays.push(error);
+    simulateAmbient(this.#clock, new Scope({ label: undefined, random: new Random(seed, "script"), fail }));
+    const exported = [(await this.load()).default].flat() as (Scenario | Plugin | undefined)[];
+    const scenario = this.#scenario = exported.find((item) => item?.kind === "scenario");
+    this.#plugins = scenario
+      ? [{ ...scenario, kind: "plugin", name: INLINE_PLUGIN }]
+      : exported.filter((item) => item?.kind === "plugin");
+    return {
+      declarations: declaredConcepts().map((declaration) => ({ ...declaration, stack: framesOf(declaration) })),
+      plugins: this.#plugins.map(manifestOf),
+      scenario: scenario ? scenarioManifest(scenario) : null,
+    };
+  }
+
+  async #setUp({ concepts, params, context }: SetupRequest): Promise<ThinkReply> {
+    const scenario = this.#scenario;
+    const store = this.#store = new Store(new Ontology(deepFreeze(concepts)));
+    const setting = {
+      store,
+      seed: this.#seed,
+      rules: { minds: scenario ? Object.keys(scenario.minds ?? {}) : null, context },
+    };
+    this.#group = new PluginGroup(this.#plugins, setting);
+    if (!scenario) return { director: [], minds: [] };
+    this.#minds = new Minds(scenario, deepFreeze(params), this.#clock, setting);
+    this.#director = new Director(scenario, params, this.#clock, setting);
+    await this.#director.setUp();
+    return { director: this.#director.takeCommands(), minds: [] };
+  }
+
+  async #think({ type, tick, notices, ended }: ThinkRequest): Promise<ThinkReply> {
+    const [director, minds] = [this.#director!, this.#minds!];
+    this.#clock.tick = tick;
+    director.ended = ended;
+    if (type === "finish") director.finish();
+    else {
+      if (tick === 0) director.direct();
+      for (const [agent, notice] of notices) minds.receive(agent, deepFreeze(notice));
+      this.#clock.ring();
+    }
+    await this.host.settle();
+    for (const stray of this.#strays.splice(0)) director.root.owner.fail(stray);
+    return { director: director.takeCommands(), minds: minds.takeCommands() };
+  }
+}

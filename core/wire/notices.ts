@@ -1,0 +1,73 @@
+// What a body tells its mind.
+import type { Json, JsonMap } from "../ontology/json.ts";
+
+/** How an action ended. The three codes of failure name the phase in which it failed. */
+export type Outcome =
+  | { ok: true; code: "succeeded"; reason: null }
+  | { ok: false; code: "aborted" | "precondition" | "realisation" | "postcondition"; reason: string };
+
+/** What the speaker learns of an act, beside its outcome. */
+export interface Delivery {
+  /** Those who understood it, in alphabetical order. */
+  heardBy: readonly string[];
+  /** For each addressee who did not, what stood in the way. */
+  missed: Readonly<Record<string, string>>;
+}
+
+export type ActionState = "scheduled" | "started" | "interrupted" | "resumed" | "ended";
+
+/** How something was sensed. */
+export interface SenseData {
+  sense: string;
+  /** In metres. */
+  distance: number;
+  /** In degrees from where the body looks. */
+  angle: number;
+  /** Above 0, and 1 at best. */
+  clarity: number;
+}
+
+export interface PerceptNotice extends SenseData {
+  /**
+   * Entities are "entered", "updated" and "left", and "missing" when their last known place is seen to be empty.
+   * Others' actions and acts are "started" and "ended".
+   */
+  type: "entered" | "updated" | "left" | "missing" | "event" | "started" | "ended";
+  subscription: number;
+  time: number;
+  /** The entity's id, or one that the percepts of one event, action or act share. */
+  id: string;
+  concept: string;
+  values: JsonMap;
+  /** Who performs the action or act. */
+  actor?: string;
+  /** At the end: whether the action succeeded, or the act was understood. */
+  ok?: boolean;
+  /** At the end, for those who followed enough of it: what the actor was doing it for. */
+  intent?: string;
+}
+
+/** News of a partner in a joint action. `detail` is the partner's role, or the point it has reached. */
+export interface PartnerNews {
+  event: "joined" | "left" | "reached";
+  partner: string;
+  detail: string | null;
+}
+
+export type Notice =
+  | PerceptNotice
+  | { type: "feedback"; handle: number; state: ActionState; outcome?: Outcome & Partial<Delivery> }
+  | { type: "partner"; handle: number; news: PartnerNews }
+  | { type: "reflex"; concept: string; args: JsonMap; outcome: Outcome }
+  | { type: "discovery"; id: string; concept: string; values: JsonMap }
+  | { type: "answer"; ask: number; answer: Json }
+  | { type: "context"; key: string; value: Json }
+  | { type: "conversation"; conversation: string; participant: string; state: string }
+  | { type: "bound"; binding: number; mind: string; args: Json }
+  | { type: "released" };
+
+/** The subscriptions that a body starts with. A mind's own are numbered from 1. */
+export const INSTINCTS = { events: -1, speech: -2, hazards: -3, doors: -4, regions: -5 } as const;
+
+/** The state of a conversation whose deadline has passed. */
+export const EXPIRED = "expired";

@@ -1,0 +1,73 @@
+// What workers answer. None of it is trusted until it has passed these schemas.
+import { z } from "zod";
+import { KINDS } from "../ontology/concept.ts";
+import { directorCommand, json, map, mindCommand, name, pluginCommand, text } from "./commands.ts";
+
+/** In one reply. Workers stop a flood sooner, where they can still name its line. */
+const MAX_COMMANDS = 500_000;
+
+/** A number, or the name of the field of the observer that holds one. */
+const parameter = z.union([z.number().min(0), name]);
+
+const sensorSpec = z.object({
+  sense: name,
+  range: parameter.nullable(),
+  fieldOfView: parameter.nullable(),
+  obstacles: z.enum(["block", "measure", "ignore"]),
+  maskedBy: name.nullable(),
+  reveals: z.array(name).readonly(),
+});
+
+const pluginManifest = z.object({
+  name,
+  performs: z.array(name),
+  media: z.array(name),
+  sensors: z.array(sensorSpec),
+  computes: z.array(z.object({ concept: name, field: name })),
+  hasSystems: z.boolean(),
+});
+
+const scenarioManifest = z.object({
+  name,
+  params: map,
+  context: map,
+  minds: z.array(name),
+  hasDirector: z.boolean(),
+  openEnded: z.boolean(),
+});
+
+/** The script threw while it loaded or set up. `input` marks a mistake that Incarna itself pointed out. */
+export const thrownReply = z.object({ thrown: z.object({ message: text, stack: text, input: z.boolean() }) });
+
+export const loadReply = z.object({
+  declarations: z.array(
+    z.object({ kind: z.enum(KINDS), name, parents: z.array(name).readonly(), options: map, stack: text }),
+  )
+    .readonly(),
+  plugins: z.array(pluginManifest),
+  scenario: scenarioManifest.nullable(),
+});
+
+export const thinkReply = z.object({
+  /** `site` is the stack of the call, for naming its line if the engine refuses it. */
+  director: z.array(z.object({ command: directorCommand, site: text })).max(MAX_COMMANDS),
+  minds: z.array(z.object({ agent: name, command: mindCommand, site: text.optional() })).max(MAX_COMMANDS),
+});
+
+export const actReply = z.array(z.object({ plugin: name, command: pluginCommand })).max(MAX_COMMANDS);
+
+export const senseReply = z.object({
+  /** For each probe, how clearly it is sensed, from 0 to 1, or why it is not. */
+  clarities: z.array(z.union([z.number(), text])),
+  computed: z.array(json),
+  faults: z.array(z.object({ plugin: name, message: text, stack: text })),
+});
+
+export type SensorSpec = z.infer<typeof sensorSpec>;
+export type PluginManifest = z.infer<typeof pluginManifest>;
+export type ScenarioManifest = z.infer<typeof scenarioManifest>;
+export type ThrownReply = z.infer<typeof thrownReply>;
+export type LoadReply = z.infer<typeof loadReply>;
+export type ThinkReply = z.infer<typeof thinkReply>;
+export type ActReply = z.infer<typeof actReply>;
+export type SenseReply = z.infer<typeof senseReply>;

@@ -1,0 +1,120 @@
+// Where held things are, and what they cost the one who holds them.
+import type { Entity } from "../ontology/concept.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import { extent } from "../ontology/kernel/extent.ts";
+import { Movable, Prop } from "../ontology/kernel/things.ts";
+import { advance, direction, type Vec2, type Vec3 } from "../ontology/space.ts";
+import type { Store } from "../wire/store.ts";
+
+type Held = Entity<typeof Movable>;
+
+/** The mass, in kg, that would bring a walker to a standstill if pace kept falling in proportion. */
+const STALLING_MASS = { hand: 120, arms: 160, beside: 200, towed: 450, riding: 160 };
+const SLOWEST_PACE = 0.4;
+const CARRIED_PERSON_WIDTH = 0.7;
+const SUPPORTED_PERSON_WIDTH = 0.8;
+const HAND_HEIGHT = 0.85;
+const SEAT_HEIGHT = 0.45;
+
+/** Keeps track of who holds what. */
+export class Holding {
+  readonly #held = new Map<string, Set<Held>>();
+  readonly #holderOf = new Map<string, string>();
+
+  constructor(private readonly store: Store) {}
+
+  /** Records an entity's present holder, and returns the one before. */
+  update(entity: Held, holder: string | null): string | undefined {
+    const before = this.#holderOf.get(entity.id);
+    const siblings = before === undefined ? undefined : this.#held.get(before);
+    if (siblings?.delete(entity) && siblings.size === 0) this.#held.delete(before!);
+    this.#holderOf.delete(entity.id);
+    if (holder !== null) {
+      this.#holderOf.set(entity.id, holder);
+      this.#held.set(holder, (this.#held.get(holder) ?? new Set()).add(entity));
+    }
+    return before;
+  }
+
+  heldBy(holder: string): Held[] {
+    return [...this.#held.get(holder) ?? []];
+  }
+
+  /** The one at the top of the chain: the nurse, for a patient on a bed that she tows. */
+  bearerOf(id: string): string {
+    const holder = this.#holderOf.get(id);
+    return holder === undefined ? id : this.bearerOf(holder);
+  }
+
+  /** Everything held, each after its holder. */
+  *inOrder(): Generator<Held> {
+    for (const holder of this.#held.keys()) if (!this.#holderOf.has(holder)) yield* this.#below(holder);
+  }
+
+  *#below(holder: string): Generator<Held> {
+    for (const entity of this.heldBy(holder)) {
+      yield entity;
+      yield* this.#below(entity.id);
+    }
+  }
+
+  /** The width of a walker with its load, in metres. */
+  widthOf(body: Entity<typeof Body>): number {
+    const widths = [...this.#below(body.id)].map(({ id, hold }) => {
+      if (hold === "hand" || hold === "riding") return 0;
+      const personWidth = { arms: CARRIED_PERSON_WIDTH, beside: SUPPORTED_PERSON_WIDTH, towed: 0 }[hold];
+      return this.store.find(Prop, id)?.size[2] ?? personWidth;
+    });
+    return Math.max(2 * body.radius, ...widths);
+  }
+
+  /** The share of its usual pace that a walker keeps under its load. */
+  paceOf(id: string): number {
+    let pace = 1;
+    for (const load of this.heldBy(id)) {
+      // A person who is towed walks on their own legs, as the second bearer of a load does.
+      const weighing = [load, ...this.#below(load.id)].filter((part) => !this.#walksBehind(part));
+      pace -= weighing.reduce((sum, { mass }) => sum + mass, 0) / STALLING_MASS[load.hold];
+    }
+    return Math.max(SLOWEST_PACE, pace);
+  }
+
+  #walksBehind(entity: Held): boolean {
+    return entity.hold === "towed" && this.store.is(entity, Body.name);
+  }
+
+  /** Where a held thing belongs, now that its holder has moved. */
+  poseOf(entity: Held): { at: Vec3; facing: Vec2 } {
+    const holder = this.store.find(Movable, entity.heldBy!)!;
+    const { at, facing } = holder;
+    const right: Vec2 = [0 - facing[1], facing[0]];
+    const raised = ([x, y, z]: Vec3, height: number): Vec3 => [x, y + height, z];
+    const height = this.store.find(Prop, entity.id)?.size[1] ?? 0;
+    switch (entity.hold) {
+      case "hand":
+        return {
+          at: raised(advance(advance(at, facing, 0.15), right, 0.26), Math.max(0.1, HAND_HEIGHT - height)),
+          facing,
+        };
+      case "arms":
+        return { at: raised(advance(at, facing, extent(holder) + Math.min(0.3, extent(entity))), HAND_HEIGHT), facing };
+      case "beside":
+        return { at: advance(at, right, extent(holder) + 0.1), facing };
+      case "riding": {
+        const top = this.store.find(Prop, holder.id)?.size[1] ?? HAND_HEIGHT;
+        return {
+          at: raised(
+            at,
+            this.store.find(Body, entity.id)?.posture === "sitting" ? top - Math.min(top, SEAT_HEIGHT * 2) : top,
+          ),
+          facing,
+        };
+      }
+      case "towed": {
+        // Like a trailer it swings in behind, so it keeps to the holder's track round corners and through doors.
+        const towards = direction(entity.at, at) ?? facing;
+        return { at: advance(at, towards, -(extent(holder) + extent(entity) + 0.1)), facing: towards };
+      }
+    }
+  }
+}

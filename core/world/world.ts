@@ -1,0 +1,222 @@
+import type { Entity, EntityRecord } from "../ontology/concept.ts";
+import type { JsonMap } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import { Door, Floor, Opening, Region, Span, Wall } from "../ontology/kernel/building.ts";
+import { area, contains } from "../ontology/kernel/extent.ts";
+import { Movable, Prop } from "../ontology/kernel/things.ts";
+import type { Vec2, Vec3 } from "../ontology/space.ts";
+import type { Layout } from "../wire/layout.ts";
+import type { Store } from "../wire/store.ts";
+import { TICK_SECONDS } from "../wire/time.ts";
+import { createCrowd } from "./crowd/crowd.ts";
+import { Holding } from "./holding.ts";
+import { createNavigation } from "./navigation/navigation.ts";
+import { Neighbours } from "../wire/neighbours.ts";
+import { createPhysics } from "./physics/physics.ts";
+import { projectLayout } from "./project_layout.ts";
+import { Props } from "./props.ts";
+import type { Crowd, Navigation, Physics, Sightlines } from "./services.ts";
+import { createSightlines } from "./sightlines/sightlines.ts";
+
+const BUILDING_FIELDS = ["at", "from", "to", "facing", "width", "height", "thickness", "sill", "soundLoss"];
+const PROP_FIELDS = ["at", "facing", "mass", "fixed", "heldBy"];
+const WALKER_FIELDS = ["at", "heldBy"];
+/** How far someone who is put down may be moved to find floor to stand on, in metres. */
+const STEP_DOWN_REACH = 3;
+const STILL: Vec2 = [0, 0];
+
+/** The entities, with the geometry, routes, crowd and physics that follow from them. All writes pass through here. */
+export class World {
+  readonly navigation: Navigation;
+  readonly crowd: Crowd;
+  readonly sightlines: Sightlines = createSightlines();
+  readonly neighbours: Neighbours;
+  readonly holding: Holding;
+  readonly #physics: Physics = createPhysics();
+  readonly #props: Props;
+  /** Bodies on their own feet, which are those in the crowd. */
+  readonly #walkers = new Set<string>();
+  /** Bodies that join the crowd once the floor under them has been laid out. */
+  readonly #arriving = new Set<Entity<typeof Body>>();
+  #layout: Layout | null = null;
+  /** Smallest first. */
+  #regions: Entity<typeof Region>[] = [];
+  #regionsChanged = false;
+
+  constructor(readonly store: Store) {
+    const navigation = createNavigation();
+    this.navigation = navigation;
+    this.crowd = createCrowd(navigation);
+    this.neighbours = new Neighbours(store);
+    this.holding = new Holding(store);
+    this.#props = new Props(store, this.#physics, () => this.#layout = null);
+  }
+
+  /** Brings every service up to date with the entities, and returns the building as it now stands. */
+  settle(): Layout {
+    if (this.#regionsChanged) this.#reassignRegions();
+    if (!this.#layout) {
+      this.#layout = projectLayout(this.store, this.#props.furniture);
+      for (const service of [this.navigation, this.crowd, this.sightlines, this.#physics]) {
+        service.setLayout(this.#layout);
+      }
+      for (const door of this.store.all(Door)) this.#swing(door);
+    }
+    for (const body of this.#arriving) {
+      this.#walkers.add(body.id);
+      this.crowd.add(body.id, body.at, this.holding.widthOf(body) / 2);
+      this.#physics.placeWalker(body.id, body.at, body.radius, body.height);
+    }
+    this.#arriving.clear();
+    return this.#layout;
+  }
+
+  isWalker(id: string): boolean {
+    return this.#walkers.has(id);
+  }
+
+  add(concept: string, id: string, values: JsonMap): void {
+    const { fields, lineage } = this.store.ontology.get(concept);
+    const computed = Object.keys(fields).filter((name) => fields[name].computed).map((name) => [name, null]);
+    const blank = {
+      id,
+      concept,
+      ...Object.fromEntries(computed),
+      ...lineage.includes(Body.name) && { velocity: STILL },
+    };
+    this.store.add({ ...blank, ...values, ...this.#derive(lineage, values, values) } as EntityRecord);
+    this.#follow(this.store.get(id)!, () => true);
+  }
+
+  set(id: string, values: JsonMap): void {
+    const entity = this.store.get(id)!;
+    const letGo = values.heldBy === null && entity.heldBy !== null && values.at === undefined;
+    const changes = { ...letGo && { at: this.#dropSpot(entity) }, ...values };
+    const touched = (fields: readonly string[]): boolean => fields.some((name) => name in changes);
+    const upright = this.store.is(entity, Prop.name) && touched(PROP_FIELDS);
+    const derived = this.#derive(this.store.ontology.get(entity.concept).lineage, { ...entity, ...changes }, changes);
+    this.store.set(id, { ...changes, ...derived, ...upright && { rotation: null } });
+    this.#follow(entity, touched);
+  }
+
+  remove(id: string): void {
+    for (const held of this.holding.heldBy(id)) this.set(held.id, { heldBy: null });
+    const entity = this.store.get(id)!;
+    const [movable, prop, body] = [this.store.find(Movable, id), this.store.find(Prop, id), this.store.find(Body, id)];
+    if (movable) this.#changeHolder(movable, null);
+    if (prop) this.#props.remove(prop);
+    if (body) this.#leaveCrowd(body);
+    if (this.#isBuilding(entity)) this.#layout = null;
+    if (this.store.is(entity, Region.name)) this.#regionsChanged = true;
+    this.store.remove(id);
+  }
+
+  /** Shoves a prop, in newton seconds. */
+  push(prop: Entity<typeof Prop>, impulse: Vec3): void {
+    if (!this.#props.unsettle(prop)) return;
+    this.settle();
+    this.#physics.push(prop.id, impulse);
+  }
+
+  /** Moves people, what they hold and then the props, by one tick. `turn` says where each walker comes to face. */
+  step(turn: (body: Entity<typeof Body>, velocity: Vec2) => Vec2): void {
+    this.settle();
+    this.crowd.step(TICK_SECONDS, (id, at, velocity) => {
+      const body = this.store.find(Body, id)!;
+      this.#move(id, { at, velocity, facing: turn(body, velocity) });
+      this.#physics.placeWalker(id, at, body.radius, body.height);
+    });
+    for (const held of this.holding.inOrder()) {
+      const velocity = this.store.find(Body, this.holding.bearerOf(held.id))?.velocity ?? STILL;
+      this.#move(held.id, { ...this.holding.poseOf(held), ...this.store.is(held, Body.name) && { velocity } });
+    }
+    this.#props.step((id, pose) => this.#move(id, pose));
+    this.settle();
+  }
+
+  #move(id: string, pose: JsonMap): void {
+    this.store.set(id, { ...pose, region: this.#regionAt(pose.at as Vec3) });
+  }
+
+  /** The computed fields that the engine keeps, for an entity with these values after these changes. */
+  #derive(lineage: readonly string[], values: JsonMap, changes: JsonMap): JsonMap {
+    const at = lineage.includes(Span.name) ? middle(values.from as Vec3, values.to as Vec3) : values.at as Vec3;
+    const place = { at, region: lineage.includes(Region.name) ? null : this.#regionAt(at) };
+    if (!lineage.includes(Body.name) || !("context" in changes || "shares" in changes)) return place;
+    const shared = Object.entries(values.context as JsonMap).filter(([key]) =>
+      (values.shares as string[]).includes(key)
+    );
+    return { ...place, shared: Object.fromEntries(shared) };
+  }
+
+  /** Tells the services of an entity that is new, or some of whose fields were set. */
+  #follow(entity: EntityRecord, touched: (fields: readonly string[]) => boolean): void {
+    const { store } = this;
+    const [movable, prop, body] = [
+      store.find(Movable, entity.id),
+      store.find(Prop, entity.id),
+      store.find(Body, entity.id),
+    ];
+    if (this.#isBuilding(entity) && touched(BUILDING_FIELDS)) this.#layout = null;
+    if (store.is(entity, Region.name) && touched(BUILDING_FIELDS)) this.#regionsChanged = true;
+    if (store.is(entity, Door.name) && touched(["open"]) && this.#layout) this.#swing(store.find(Door, entity.id)!);
+    if (movable && touched(["heldBy", "hold", "radius"])) this.#changeHolder(movable, movable.heldBy);
+    if (prop && touched(PROP_FIELDS)) this.#props.place(prop);
+    if (body && touched(WALKER_FIELDS)) {
+      this.#leaveCrowd(body);
+      if (body.heldBy === null) this.#arriving.add(body);
+      store.set(body.id, { velocity: STILL });
+    }
+  }
+
+  #changeHolder(entity: Entity<typeof Movable>, holder: string | null): void {
+    const before = this.holding.update(entity, holder);
+    for (const id of [before, entity.id]) {
+      const bearer = id === undefined ? undefined : this.store.find(Body, this.holding.bearerOf(id));
+      if (bearer && this.#walkers.has(bearer.id)) this.crowd.resize(bearer.id, this.holding.widthOf(bearer) / 2);
+    }
+  }
+
+  #leaveCrowd(body: Entity<typeof Body>): void {
+    this.#arriving.delete(body);
+    if (!this.#walkers.delete(body.id)) return;
+    this.crowd.remove(body.id);
+    this.#physics.removeWalker(body.id);
+  }
+
+  /** A held thing may stick through a wall. It is let go on its bearer's side, and a person onto the floor. */
+  #dropSpot(entity: EntityRecord): Vec3 {
+    this.settle();
+    const bearer = this.store.get(this.holding.bearerOf(entity.id))!;
+    const waist = ([x, , z]: Vec3): Vec3 => [x, bearer.at[1] + 1, z];
+    const through = this.sightlines.blocker(waist(bearer.at), waist(entity.at), bearer.id) !== null;
+    const [x, , z] = through ? bearer.at : entity.at;
+    if (!this.store.is(entity, Body.name)) return [x, entity.at[1], z];
+    return this.navigation.nearestStanding([x, bearer.at[1], z], STEP_DOWN_REACH) ?? bearer.at;
+  }
+
+  #swing({ id, open }: Entity<typeof Door>): void {
+    for (const service of [this.crowd, this.sightlines, this.#physics]) service.setDoorOpen(id, open);
+  }
+
+  #isBuilding(entity: EntityRecord): boolean {
+    return [Floor, Wall, Opening].some(({ name }) => this.store.is(entity, name));
+  }
+
+  #regionAt(at: Vec3): string | null {
+    for (const region of this.#regions) if (contains(region, at)) return region.id;
+    return null;
+  }
+
+  #reassignRegions(): void {
+    this.#regionsChanged = false;
+    this.#regions = this.store.all(Region).sort((a, b) => area(a) - area(b));
+    for (const entity of this.store.entities()) {
+      if (!this.store.is(entity, Region.name)) this.store.set(entity.id, { region: this.#regionAt(entity.at) });
+    }
+  }
+}
+
+function middle(from: Vec3, to: Vec3): Vec3 {
+  return [(from[0] + to[0]) / 2, from[1], (from[2] + to[2]) / 2];
+}

@@ -1,0 +1,105 @@
+import {
+  carry,
+  definePlugin,
+  type Execution,
+  type JsonMap,
+  type Part,
+  perform,
+  type Sensor,
+  type Steps,
+} from "incarna";
+import { type Act, Blackboard, EMOTIONS, Express, Gesture, GESTURES, Post, Speak } from "incarna/concepts";
+
+type Utterance = Execution<typeof Act>;
+type Emotion = typeof EMOTIONS[number];
+
+const LOUDNESS = { whisper: 46, normal: 60, shout: 80 };
+const WORDS_PER_SECOND = 2.5;
+const SHORTEST_SPEECH_SECONDS = 1;
+const MOST_WORDS_CHARACTERS = 500;
+
+/** How a mood in the speaker's context colours an act. */
+const MOODS: Record<string, { emotion: Emotion; volume?: keyof typeof LOUDNESS }> = {
+  happy: { emotion: "joy" },
+  sad: { emotion: "sadness" },
+  surprised: { emotion: "surprise" },
+  disgusted: { emotion: "disgust" },
+  afraid: { emotion: "fear", volume: "shout" },
+  alarmed: { emotion: "fear", volume: "shout" },
+  angry: { emotion: "anger", volume: "shout" },
+};
+
+function secondsToSay(text: string): number {
+  return Math.max(SHORTEST_SPEECH_SECONDS, text.split(/\s+/).length / WORDS_PER_SECOND);
+}
+
+function wordsOf({ concept, args }: Utterance): string {
+  const values = args as JsonMap;
+  const spell = (name: string): string =>
+    typeof values[name] === "string" ? values[name] : JSON.stringify(values[name] ?? "");
+  const words = concept.words?.replace(/\{(\w+)\}/g, (_, name) => spell(name)).slice(0, MOST_WORDS_CHARACTERS) ??
+    concept.name;
+  return args.text ?? words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** Realises an act as speech, gesture and expression. The speaker's `mood` and `manner` choose among them. */
+function* faceToFace(act: Utterance): Steps {
+  const { args, concept, actor } = act;
+  const { mood: moodName, manner } = actor.context as JsonMap;
+  const mood = Object.hasOwn(MOODS, String(moodName)) ? MOODS[String(moodName)] : undefined;
+  const gesture = GESTURES.find((name) => name === concept.gesture);
+  const usual = [manner !== "silent" && "speech", manner !== "reserved" && gesture && "gesture", mood && "expression"];
+  const signals = args.signals ?? usual;
+  const text = wordsOf(act);
+  const seconds = secondsToSay(text);
+
+  const signal = { signal: true };
+  const loudness = LOUDNESS[args.volume ?? mood?.volume ?? "normal"];
+  const speech = signals.includes("speech") ? act.start(Speak, { text, loudness }, signal) : undefined;
+  const parts: Part[] = speech ? [speech] : [];
+  if (signals.includes("gesture") && gesture) parts.push(act.start(Gesture, { gesture, seconds }, signal));
+  if (signals.includes("expression") && mood) parts.push(act.start(Express, { [mood.emotion]: 1, seconds }, signal));
+
+  while (parts.some(({ outcome }) => !outcome)) yield;
+  const expressed = speech ? speech.outcome!.ok : parts.some(({ outcome }) => outcome!.ok);
+  if (!expressed) act.fail("could not express");
+}
+
+/** Shows a field for a while, on a body that has it. */
+function* display(action: Pick<Execution, "actor" | "show" | "wait">, fields: JsonMap, seconds: number): Steps {
+  if (Object.keys(fields).every((name) => name in action.actor)) action.show(fields);
+  yield* action.wait(seconds);
+}
+
+const membership: Sensor = {
+  sense: "membership",
+  range: null,
+  obstacles: "ignore",
+  clarity: ({ observer, target }) =>
+    Array.isArray(target.members) && target.members.includes(observer.id) ? 1 : "not a member",
+};
+
+export default definePlugin({
+  name: "communication",
+  sensors: [membership],
+  actions: [
+    carry("speech", faceToFace),
+    carry("direct", (act) => act.deliver(act.args.to)),
+    perform(
+      Speak,
+      (speech) => display(speech, { saying: speech.args.text }, speech.args.seconds ?? secondsToSay(speech.args.text)),
+    ),
+    perform(Gesture, (action) => display(action, { gesture: action.args.gesture }, action.args.seconds)),
+    perform(Express, (action) => {
+      const shown = EMOTIONS.filter((name) => action.args[name] > 0).map((name) => [name, action.args[name]]);
+      return display(action, { expression: Object.fromEntries(shown) }, action.args.seconds);
+    }),
+    perform(Post, function* (post) {
+      const { world, args: { board, key, value } } = post;
+      // Each writer replaces all the entries, so they take turns, or one would undo another's post of the same tick.
+      while (!(yield* post.claim(board)));
+      const { [key]: _, ...others } = world.get(Blackboard, board)!.entries as JsonMap;
+      world.set(Blackboard, board, { entries: value === null ? others : { ...others, [key]: value } });
+    }),
+  ],
+});

@@ -1,0 +1,100 @@
+import { area, contains, definePlugin, direction, type Entity, gap, perform, type World } from "incarna";
+import { Door, Extinguish, Extinguisher, Fire, Human, Region, Smoke } from "incarna/concepts";
+import { reaching } from "./reaching.ts";
+
+type Room = Entity<typeof Region>;
+
+/** Smoke and harm are worked out this often, in seconds. */
+const PERIOD = 0.5;
+/** The spray needed for a fire of 1 m radius at full strength, in seconds. */
+const SPRAY_SECONDS = 4;
+/** The air that an open door exchanges, in m³/s for each metre of its width. */
+const DOOR_FLOW = 1;
+/** Thinner smoke than this is neither seen nor harmful. */
+const THIN = 0.02;
+/** The seconds in the densest smoke, or in flames, that incapacitate. */
+const SMOKE_DOSE = 60;
+const FLAME_DOSE = 8;
+
+function volumeOf(room: Room): number {
+  return area(room) * room.height;
+}
+
+/** The rooms on the two sides of a door. An exit has one, and leads to clean air. */
+function roomsAt(door: Entity<typeof Door>, rooms: Room[]): Room[] {
+  return rooms.filter((room) => contains(room, door.at, 0.3)).sort((a, b) => area(a) - area(b)).slice(
+    0,
+    door.exit ? 1 : 2,
+  );
+}
+
+/** Each region's air is taken to be well mixed: fires add smoke to it, and open doors even it out. */
+function spreadSmoke(world: World): void {
+  const [fires, clouds] = [world.all(Fire), world.all(Smoke)];
+  if (!world.every(PERIOD) || fires.length + clouds.length === 0) return;
+  const rooms = world.all(Region);
+  const before = new Map(clouds.map(({ fills, density }) => [fills, density]));
+  const after = new Map(before);
+  const addSmoke = (room: Room | undefined, cubicMetres: number): void => {
+    if (room && cubicMetres !== 0) after.set(room.id, (after.get(room.id) ?? 0) + cubicMetres / volumeOf(room));
+  };
+
+  for (const fire of fires) addSmoke(world.get(Region, fire.region), fire.smoke * fire.strength * PERIOD);
+  for (const door of world.all(Door).filter(({ open }) => open)) {
+    const [one, other] = roomsAt(door, rooms);
+    if (!one) continue;
+    const exchanged = Math.min(DOOR_FLOW * door.width * PERIOD, volumeOf(one) / 4);
+    const flow = exchanged * ((before.get(one.id) ?? 0) - (before.get(other?.id) ?? 0));
+    addSmoke(one, -flow);
+    addSmoke(other, flow);
+  }
+
+  for (const [id, amount] of after) {
+    const [room, cloud] = [world.get(Region, id), clouds.find(({ fills }) => fills === id)];
+    const density = Math.min(1, Math.max(0, amount));
+    if (cloud && !room) world.remove(cloud);
+    else if (cloud) world.set(Smoke, cloud, { density, odourRange: density < THIN ? 0 : 6 });
+    else if (room) world.add(Smoke, { at: room.at!, fills: id, density, odourRange: 0 });
+  }
+}
+
+/** Smoke shortens sight and slows; enough of it, or of flames, leaves a person lying and unable to act. */
+function harmPeople(world: World): void {
+  if (!world.every(PERIOD)) return;
+  const [fires, clouds] = [
+    world.all(Fire),
+    world.all(Smoke).filter(({ density, fills }) => density >= THIN && world.get(Region, fills)),
+  ];
+  for (const { fills, density } of clouds) {
+    world.dampen(fills, "sight", 1 - 0.9 * density, PERIOD + world.step);
+    world.dampen(fills, "movement", 1 - 0.6 * density, PERIOD + world.step);
+  }
+  if (fires.length + clouds.length === 0) return;
+  for (const person of world.all(Human).filter(({ harm }) => harm < 1)) {
+    const density = clouds.find(({ fills }) => fills === person.region)?.density ?? 0;
+    const burning = fires.some((fire) => gap(person, fire) < -person.radius);
+    const harm = Math.min(1, person.harm + PERIOD * (density / SMOKE_DOSE + (burning ? 1 / FLAME_DOSE : 0)));
+    if (harm > person.harm) world.set(Human, person, harm < 1 ? { harm } : { harm, posture: "lying", can: [] });
+  }
+}
+
+export default definePlugin({
+  name: "fire",
+  systems: [spreadSmoke, harmPeople],
+  actions: [perform(Extinguish, function* (action) {
+    const { world, actor, args } = action;
+    const [fire, tool] = [world.get(Fire, args.fire)!, world.get(Extinguisher, args.tool)!];
+    action.face(direction(actor.at, fire.at));
+    action.show(reaching(actor));
+    // Each spray lowers the strength that it read, so two people take turns rather than overwrite each other.
+    while (!(yield* action.claim(fire)));
+    while (fire.strength > 0) {
+      if (tool.heldBy !== actor.id) action.fail("not holding it");
+      if (tool.charge <= 0) action.discover(tool, "charge"), action.fail("empty");
+      world.set(Extinguisher, tool, { charge: Math.max(0, tool.charge - world.step) });
+      world.set(Fire, fire, { strength: Math.max(0, fire.strength - world.step / (SPRAY_SECONDS * fire.radius ** 2)) });
+      yield;
+    }
+    world.remove(fire);
+  })],
+});

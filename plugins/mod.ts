@@ -1,0 +1,10 @@
+import carrying from "./carrying.ts";
+import communication from "./communication.ts";
+import doors from "./doors.ts";
+import fire from "./fire.ts";
+import movement from "./movement/mod.ts";
+import senses from "./senses.ts";
+import together from "./together.ts";
+
+/** The plugins that every run has. They use the public API only, so they can also run in a sandbox. */
+export default [carrying, communication, doors, fire, movement, senses, together];

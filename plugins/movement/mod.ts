@@ -1,0 +1,20 @@
+import { definePlugin, perform } from "incarna";
+import { Body, MoveTo, TakePosture } from "incarna/concepts";
+import { moveTo } from "./move_to.ts";
+import { steeringActions } from "./steering.ts";
+import { turningActions } from "./turning.ts";
+
+const POSTURE_SECONDS = 1;
+
+export default definePlugin({
+  name: "movement",
+  actions: [
+    perform(MoveTo, moveTo),
+    perform(TakePosture, function* (change) {
+      yield* change.wait(POSTURE_SECONDS);
+      change.world.set(Body, change.actor, { posture: change.args.posture });
+    }),
+    ...turningActions,
+    ...steeringActions,
+  ],
+});
