@@ -1,0 +1,47 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Command } from "commander";
+import { InputError } from "../ontology/input_error.ts";
+import { projectConfig } from "./project_config.ts";
+import { userPath } from "./user_path.ts";
+
+const MAX_NAME_CHARACTERS = 60;
+
+export function addNewCommand(program: Command): void {
+  program.command("new")
+    .description("start a project: a scenario, a test of it, and the settings that give an editor its types")
+    .argument("<dir>", "the project's folder, which is made if need be")
+    .option("--json", "print only JSON on standard output")
+    .addHelpText("after", "\nExample:\n  incarna new my-world")
+    .action(createProject);
+}
+
+function createProject(dir: string, flags: { json?: boolean }): void {
+  const folder = userPath(dir);
+  const files = starterFiles(basename(folder).slice(0, MAX_NAME_CHARACTERS));
+  const taken = Object.keys(files).find((name) => existsSync(join(folder, name)));
+  if (taken) throw new InputError(`It already has a ${taken}, so nothing was written. Choose another folder.`, dir);
+  try {
+    for (const [name, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), text, { flag: "wx" });
+    }
+  } catch (error) {
+    throw new InputError(`The project could not be written: ${(error as Error).message}`, dir);
+  }
+  const next =
+    `Made ${folder}. In it:\n  deno task start   watch scenario.ts, and edit it as it runs\n  deno task test    run its test`;
+  console.log("%s", flags.json ? JSON.stringify({ folder, files: Object.keys(files) }) : next);
+}
+
+function starterFiles(name: string): Record<string, string> {
+  const template = (file: string): string => readFileSync(new URL(`./starter/${file}`, import.meta.url), "utf8");
+  const config = projectConfig();
+  const tasks = { start: "deno task incarna serve scenario.ts", test: "deno test --allow-all", ...config.tasks };
+  return {
+    "scenario.ts": template("scenario.ts").replace('"starter"', () => JSON.stringify(name)),
+    "scenario.test.ts": template("scenario.test.ts"),
+    "deno.json": `${JSON.stringify({ ...config, tasks }, null, 2)}\n`,
+    ".vscode/settings.json": `${JSON.stringify({ "deno.enable": true }, null, 2)}\n`,
+  };
+}
