@@ -32,6 +32,7 @@ export type { PartInput } from "./core/ontology/look.ts";
 export { Body } from "./core/ontology/kernel/body.ts";
 export { Door, Floor, Opening, Region, Span, Wall, Window } from "./core/ontology/kernel/building.ts";
 export { Act, Action, JointAction, WorldEvent } from "./core/ontology/kernel/happenings.ts";
+export { Level, type LevelSettings } from "./core/ontology/kernel/level.ts";
 export { Hazard, Movable, PhysicalObject, Prop, Spot, Thing } from "./core/ontology/kernel/things.ts";
 
 // Space

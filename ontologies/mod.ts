@@ -7,6 +7,7 @@ export {
   Floor,
   Hazard,
   JointAction,
+  Level,
   Movable,
   Opening,
   PhysicalObject,

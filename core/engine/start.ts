@@ -11,6 +11,7 @@ import { Engine } from "./engine.ts";
 import { resolveParams } from "./params.ts";
 import { type Guest, Peer } from "./peer.ts";
 import { Plugins } from "./plugins.ts";
+import { type LevelFiles, prepareLevels } from "./setup_levels.ts";
 import { State } from "./state.ts";
 import { applyWorldCommand } from "./world_commands.ts";
 
@@ -20,6 +21,9 @@ export interface Cast {
   script: Guest;
   /** Given the engine's store, which a guest in the host reads directly. */
   plugins(store: Store): Guest[];
+  levels: LevelFiles;
+  /** Tells the user of something doubtful that does not stop the run. */
+  warn(text: string): void;
 }
 
 export interface StartOptions {
@@ -49,7 +53,8 @@ export async function startEngine(cast: Cast, { seed, params: given, onTrace }: 
   if (onTrace) state.journal.onTrace(onTrace);
   const request = { type: "setup", concepts: ontology.all(), params, context } as const;
   const replies = await Promise.all(peers.map((peer) => peer.ask(request, thinkReply)));
-  applySetup(state, script, replies.at(-1)!.director);
+  const setting = { files: cast.levels, warn: cast.warn, placeOf: (stack: string) => script.placeOf(stack) };
+  applySetup(state, script, prepareLevels(state, replies.at(-1)!.director, setting));
   return new Engine(state, script, scenario, params);
 }
 

@@ -15,7 +15,7 @@ export async function sandboxedGuest(entry: string, options: SandboxOptions): Pr
   const sandbox = await Sandbox.start(bundled, options);
   return {
     name: bundled.name,
-    files: bundled.files,
+    files: [...bundled.files],
     inHost: false,
     request: (request) => sandbox.request(request),
     locate: (stack) => bundled.locate(stack),

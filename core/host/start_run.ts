@@ -11,13 +11,14 @@ import type { LogLine } from "../sandbox/protocol.ts";
 import type { TraceRecord } from "../wire/report.ts";
 import { findScenario } from "./bundled_scenarios.ts";
 import { inHostGuest } from "./in_host_guest.ts";
+import { type LevelChoice, levelFiles } from "./level_files.ts";
 import { type SandboxedGuest, sandboxedGuest } from "./sandboxed_guest.ts";
 
 const BUNDLED_PLUGINS = fileURLToPath(new URL("../../plugins/mod.ts", import.meta.url));
 
 export const DEFAULT_SEED = 1;
 
-export interface RunOptions {
+export interface RunOptions extends LevelChoice {
   seed?: number;
   /** Text is read as the type that the parameter has, so `"3"` serves for 3. */
   params?: Readonly<Record<string, unknown>>;
@@ -33,7 +34,7 @@ export interface RunOptions {
   onTrace?(record: TraceRecord): void;
 }
 
-/** A run that has been set up. `files` are those of the script, for reloading it when they change. */
+/** A run that has been set up. `files` are those of the script and its levels, for reloading it when they change. */
 export type StartedRun = Engine & { files: string[] };
 
 /**
@@ -54,12 +55,15 @@ export async function startRun(scenario: string | URL, options: RunOptions = {})
   };
 
   try {
-    const script = await launch(findScenario(scenario, options.from ?? Deno.cwd()), grants);
+    const entry = findScenario(scenario, options.from ?? Deno.cwd());
+    const script = await launch(entry, grants);
     const isolated = options.isolate === "all" ? await launch(BUNDLED_PLUGINS) : undefined;
     const engine = await startEngine({
       concepts: Object.values<unknown>(bundledConcepts).filter((item) => !Array.isArray(item)) as Concept[],
       script,
       plugins: (store) => [isolated ?? inHostGuest("bundled plugins", bundledPlugins, store)],
+      levels: levelFiles(entry, options, script.files),
+      warn: (text) => onLog({ level: "warn", label: "warning", text }),
     }, { seed, params, onTrace });
     return Object.assign(engine, { files: script.files });
   } catch (error) {

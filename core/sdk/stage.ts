@@ -10,6 +10,7 @@ import type { Json, JsonMap } from "../ontology/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Region } from "../ontology/kernel/building.ts";
 import { contains } from "../ontology/kernel/extent.ts";
+import { Level, type LevelSettings } from "../ontology/kernel/level.ts";
 import { suggest } from "../ontology/suggest.ts";
 import type { Outcome } from "../wire/notices.ts";
 import type { EndedAction } from "../wire/requests.ts";
@@ -62,7 +63,16 @@ export class Stage<Minds = MindArgs> extends WorldHandle {
     return this.create(concept, fields);
   }
 
-  /** Adds many, at seeded random places on the free floor of a region (`in`) or of the whole world. */
+  /**
+   * In setup, loads a Moving AI grid, a WKT floor plan, or a glTF or GLB mesh from a path relative to the script.
+   * Returns the id of a Level, whose bounds, area and exits can be read from the first tick.
+   */
+  load(path: string, options: LevelSettings & { id?: string } = {}): string {
+    checkOptions(options, ["scale", "wallHeight", "cellSize", "id"], "stage.load");
+    return this.create(Level, { ...options, file: path });
+  }
+
+  /** Adds many, at seeded random places on the free floor of a region or level (`in`), or of the whole world. */
   scatter<C extends EntityConcept>(
     concept: C,
     count: number,

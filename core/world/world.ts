@@ -3,6 +3,7 @@ import type { JsonMap } from "../ontology/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Door, Floor, Opening, Region, Span, Wall } from "../ontology/kernel/building.ts";
 import { area, contains } from "../ontology/kernel/extent.ts";
+import { Level } from "../ontology/kernel/level.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
 import type { Vec2, Vec3 } from "../ontology/space.ts";
 import type { Layout } from "../wire/layout.ts";
@@ -10,6 +11,7 @@ import type { Store } from "../wire/store.ts";
 import { TICK_SECONDS } from "../wire/time.ts";
 import { createCrowd } from "./crowd/crowd.ts";
 import { Holding } from "./holding.ts";
+import { LoadedLevels } from "./levels/loaded_levels.ts";
 import { createNavigation } from "./navigation/navigation.ts";
 import { Neighbours } from "../wire/neighbours.ts";
 import { createPhysics } from "./physics/physics.ts";
@@ -32,6 +34,7 @@ export class World {
   readonly sightlines: Sightlines = createSightlines();
   readonly neighbours: Neighbours;
   readonly holding: Holding;
+  readonly levels = new LoadedLevels();
   readonly #physics: Physics = createPhysics();
   readonly #props: Props;
   /** Bodies on their own feet, which are those in the crowd. */
@@ -56,7 +59,7 @@ export class World {
   settle(): Layout {
     if (this.#regionsChanged) this.#reassignRegions();
     if (!this.#layout) {
-      this.#layout = projectLayout(this.store, this.#props.furniture);
+      this.#layout = this.levels.join(projectLayout(this.store, this.#props.furniture));
       for (const service of [this.navigation, this.crowd, this.sightlines, this.#physics]) {
         service.setLayout(this.#layout);
       }
@@ -77,6 +80,7 @@ export class World {
 
   add(concept: string, id: string, values: JsonMap): void {
     const { fields, lineage } = this.store.ontology.get(concept);
+    if (lineage.includes(Level.name)) values = { ...values, ...this.levels.add(id) };
     const computed = Object.keys(fields).filter((name) => fields[name].computed).map((name) => [name, null]);
     const blank = {
       id,
@@ -106,6 +110,7 @@ export class World {
     if (movable) this.#changeHolder(movable, null);
     if (prop) this.#props.remove(prop);
     if (body) this.#leaveCrowd(body);
+    this.levels.remove(id);
     if (this.#isBuilding(entity)) this.#layout = null;
     if (this.store.is(entity, Region.name)) this.#regionsChanged = true;
     this.store.remove(id);
@@ -200,7 +205,7 @@ export class World {
   }
 
   #isBuilding(entity: EntityRecord): boolean {
-    return [Floor, Wall, Opening].some(({ name }) => this.store.is(entity, name));
+    return [Floor, Wall, Opening, Level].some(({ name }) => this.store.is(entity, name));
   }
 
   #regionAt(at: Vec3): string | null {

@@ -43,3 +43,9 @@ export function quote(text: string): string {
 export function checkSize(bytes: number, limit: number, name: string): void {
   if (bytes > limit) throw new InputError(`The file has ${bytes} bytes; the limit is ${limit / 2 ** 20} MiB.`, name);
 }
+
+/** A level file as it was read. `name` is what messages call it. */
+export interface LevelFile extends Pick<LevelOptions, "readSibling"> {
+  name: string;
+  bytes: Uint8Array;
+}

@@ -1,0 +1,59 @@
+import { checkInstance } from "../ontology/check_entity.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { Level, type LevelSettings } from "../ontology/kernel/level.ts";
+import type { ThinkReply } from "../wire/replies.ts";
+import type { LevelFile } from "../world/levels/level.ts";
+import { readLevel } from "../world/levels/read_level.ts";
+import type { State } from "./state.ts";
+
+const MAX_LEVELS = 16;
+const CHOSEN_ID = "level-1";
+
+/** The host's side of loading levels. The engine itself never touches the disk. */
+export interface LevelFiles {
+  /** Opens a file that the script names. Throws an InputError if it is missing or not the script's to read. */
+  open(path: string): LevelFile;
+  /** The user's level, which takes the place of all that the script loads. */
+  chosen?: LevelFile;
+  settings: LevelSettings;
+}
+
+type Commands = ThinkReply["director"];
+
+export interface LevelSetting {
+  files: LevelFiles;
+  placeOf(stack: string): string;
+  warn(text: string): void;
+}
+
+/** Reads the levels that setup asked for. Returns its commands with theirs first, since all else stands on them. */
+export function prepareLevels(state: State, commands: Commands, { files, placeOf, warn }: LevelSetting): Commands {
+  const loads = commands.flatMap(({ command, site }) =>
+    command.type === "add" && command.concept === Level.name ? [{ command, site }] : []
+  );
+  const rest = commands.filter(({ command }) => !(command.type === "add" && command.concept === Level.name));
+  if (loads.length > MAX_LEVELS) {
+    throw new InputError(`A scenario may load at most ${MAX_LEVELS} levels.`, placeOf(loads[MAX_LEVELS].site));
+  }
+  if (files.chosen) {
+    const { id = CHOSEN_ID, values = {} } = loads[0]?.command ?? {};
+    // A scale describes the file that it was given for.
+    const replaced = { ...values, file: files.chosen.name, scale: 1 };
+    loads.splice(0, loads.length, { command: { type: "add", concept: Level.name, id, values: replaced }, site: "" });
+  }
+
+  const settings = Object.entries(files.settings).filter(([, value]) => value !== undefined);
+  const prepared = loads.map(({ command, site }) => {
+    try {
+      const values = checkInstance(Level, { ...command.values, ...Object.fromEntries(settings) }, "the level");
+      const { name, bytes, readSibling } = files.chosen ?? files.open(values.file as string);
+      const geometry = readLevel(bytes, name, { ...values as LevelSettings, readSibling });
+      state.world.levels.prepare(command.id, geometry, (problem) => warn(`${name}: ${problem}`));
+      return { command: { ...command, values }, site };
+    } catch (error) {
+      if (!(error instanceof InputError) || site === "") throw error;
+      throw new InputError(error.message, placeOf(site));
+    }
+  });
+  return [...prepared, ...rest];
+}

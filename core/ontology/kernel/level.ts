@@ -1,0 +1,35 @@
+import { declare } from "../declare.ts";
+import { field } from "../field.ts";
+import { Thing } from "./things.ts";
+
+/** How a level's file is turned into a building. */
+export interface LevelSettings {
+  /** Metres to one unit of the file, or to one cell of a grid. The default is 1. */
+  scale?: number;
+  /** The height of a grid's or a floor plan's walls in metres. The default is 2.6. */
+  wallHeight?: number;
+  /** How finely a mesh is sampled for walking, from 0.02 to 0.2 m. The default of 0.1 passes gaps of 0.8 m. */
+  cellSize?: number;
+}
+
+const MEASURED = { computed: true, senses: [] } as const;
+const FIXED = { static: true, senses: [] } as const;
+
+export const Level = declare("entity", "Level", {
+  doc: "A building read from a file by `stage.load`: a Moving AI grid, a WKT floor plan, or a glTF or GLB mesh.",
+  extends: Thing,
+  fields: {
+    file: field.text({ ...FIXED, doc: "Relative to the script." }),
+    scale: field.number({ ...FIXED, default: 1, min: 1e-6, max: 1e4, doc: "Metres to one unit of the file." }),
+    wallHeight: field.number({ ...FIXED, default: 2.6, min: 0.05, max: 500, unit: "m" }),
+    cellSize: field.number({ ...FIXED, default: 0.1, min: 0.02, max: 0.2, unit: "m" }),
+    digest: field.text({ ...MEASURED, doc: "Tells one geometry from another." }),
+    from: field.position({ ...MEASURED, doc: "The least corner of its bounds." }),
+    to: field.position({ ...MEASURED, doc: "The greatest corner of its bounds." }),
+    at: field.position({ ...MEASURED, doc: "The middle of its bounds, at the height of its lowest floor." }),
+    floorArea: field.number({ ...MEASURED, unit: "m²" }),
+    exits: field.position({ ...MEASURED, many: true, doc: "Where its shape suggests that people leave it." }),
+    exitWidths: field.number({ ...MEASURED, many: true, unit: "m", doc: "The clear width at each of `exits`." }),
+    exitsAre: field.text({ ...MEASURED, doc: "How `exits` were found, in words." }),
+  },
+});
