@@ -3,6 +3,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../ontology/input_error.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import { addLevelCommand } from "./level_command.ts";
+import { addNewCommand } from "./new_command.ts";
 import { addOntologyCommand } from "./ontology_command.ts";
 import { addRunCommand } from "./run_command.ts";
 import { addServeCommand } from "./serve_command.ts";
@@ -14,7 +15,9 @@ const program = new Command("incarna")
   .description("A scriptable sandbox for intelligent virtual agents.")
   .version(manifest.version)
   .exitOverride();
-for (const addCommand of [addRunCommand, addServeCommand, addOntologyCommand, addLevelCommand]) addCommand(program);
+for (const addCommand of [addRunCommand, addServeCommand, addNewCommand, addOntologyCommand, addLevelCommand]) {
+  addCommand(program);
+}
 
 try {
   await program.parseAsync(Deno.args, { from: "user" });
