@@ -17,6 +17,11 @@ export type Params<P> = {
     : P[K];
 };
 
+/** As a method its parameters are compared loosely, so a mind that annotates only `args` is still accepted. */
+interface MindFunction<P, Args> {
+  think(me: Me<P>, args: Args): unknown;
+}
+
 export interface ScenarioDefinition<P, Minds> extends PluginParts {
   name: string;
   params?: P;
@@ -27,7 +32,7 @@ export interface ScenarioDefinition<P, Minds> extends PluginParts {
   /** Builds the world, before the first tick. */
   setup(stage: Stage<NoInfer<Minds>>, params: Params<P>): void | Promise<void>;
   /** Annotate both parameters, as in `(me: Me, args: { goal: Position })`, to have `args` checked where it is given. */
-  minds?: { [Name in keyof Minds]: (me: Me<Params<P>>, args: Minds[Name]) => unknown };
+  minds?: { [Name in keyof Minds]: MindFunction<Params<P>, Minds[Name]>["think"] };
   /** Runs beside the minds, with the true state of the world at its disposal. */
   direct?(stage: Stage<NoInfer<Minds>>, params: Params<P>): unknown;
   /** Called once when the run ends, however it does, to record metrics and rows. */

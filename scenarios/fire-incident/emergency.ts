@@ -53,11 +53,8 @@ export async function fightFire(me: Me<Rules>): Promise<boolean> {
   while (burning()) {
     const [tool] = me.holding;
     if (tool) {
-      if (
-        await me.goal("put the fire out", () => attack(me, tool), { while: burning }).then(({ value }) =>
-          value === false
-        )
-      ) return false;
+      const fight = await me.goal("put the fire out", () => attack(me, tool), { while: burning });
+      if (fight.value === false) return false;
     } else if (me.known(Extinguisher).some(({ heldBy }) => heldBy)) {
       await standBy();
       if (isEmptyHanded()) return false;
@@ -91,11 +88,12 @@ async function attack(me: Me<Rules>, tool: string): Promise<boolean> {
   await me.do(MoveTo, { target: fire, within: 3.5 }, { intent: "fight the fire" });
   await me.do(Turn, { towards: fire });
   await me.wait(0.3);
-  if (await offerExtinguisher(me, tool)) return me.believe(Extinguisher, tool, { heldBy: "someone else" }), true;
+  if (await offerExtinguisher(me, tool)) return true;
   await me.do(MoveTo, { target: fire, within: 1.3 }, { intent: "fight the fire" });
   const spray = await me.do(Extinguish, { fire, tool });
-  if (spray.ok || spray.reason === "target gone") me.forget(fire);
-  return knownFire(me) === undefined;
+  if (!spray.ok && spray.reason !== "target gone") return false;
+  me.forget(fire);
+  return true;
 }
 
 async function watchFire(me: Me<Rules>): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Me } from "incarna";
-import { Alarm, Drop, Fire, MoveTo, Region, Smoke } from "incarna/concepts";
+import { Alarm, Drop, Fire, MoveTo, Region, Smoke, Turn } from "incarna/concepts";
 import { escape, fightFire } from "./emergency.ts";
-import { inspect, roomsByDistance } from "./habits.ts";
+import { company, inspect, lookAround, roomsByDistance } from "./habits.ts";
 import { mindOthers, type Rules } from "./social.ts";
 
 /** How long an undisturbed person's part in the story lasts, in seconds. */
@@ -21,7 +21,7 @@ export async function resident(me: Me<Rules>, { hesitates }: { hesitates: number
   me.context.mood = "alarmed";
   const emergency = await me.goal("deal with the fire", async () => {
     mindOthers(me);
-    await me.wait(hesitates);
+    await me.goal("see what the others do", () => watchOthers(me), { timeout: hesitates });
     if ((await me.goal("escape", () => escape(me))).value) return "escaped";
     if (me.known(Fire).length > 0 && !(await me.goal("fight the fire", () => fightFire(me))).value) return "trapped";
     for (const room of roomsByDistance(me).filter(({ id }) => !visited.has(id))) {
@@ -47,6 +47,14 @@ async function potterUntilAlarmed(me: Me<Rules>, home: string): Promise<boolean>
     return Promise.race([me.notice(Alarm), me.until(() => me.known(Fire).length + me.known(Smoke).length > 0)]);
   }, { timeout: QUIET_SECONDS });
   return warning.ok;
+}
+
+async function watchOthers(me: Me<Rules>): Promise<void> {
+  while (true) {
+    const [other] = company(me, Infinity);
+    if (other) await me.do(Turn, { towards: other });
+    else await me.goal("look for them", () => lookAround(me), { while: () => company(me, Infinity).length === 0 });
+  }
 }
 
 async function potter(me: Me<Rules>, room: string): Promise<void> {

@@ -32,7 +32,7 @@ export default defineScenario({
       context: { mood: "calm", experience: index },
       shares: ["experience"],
       mind: "resident",
-      args: { hesitates: index === 0 ? 0.5 : stage.random.uniform(1.5, 4) },
+      args: { hesitates: index === 0 ? 0.5 : stage.random.uniform(4, 7) },
     }));
   },
 

@@ -3,6 +3,7 @@ import type { Me } from "incarna";
 import {
   Agree,
   Door,
+  Extinguisher,
   FipaRequest,
   HandOver,
   HoldDoor,
@@ -23,6 +24,7 @@ export interface Rules {
 }
 
 const TALKING_DISTANCE = 6;
+const GLANCE_SECONDS = 0.3;
 const TAKE_IT = "take the extinguisher";
 /** Courtesy interrupts whatever walk is under way, which resumes afterwards. */
 const URGENT = { priority: 1 };
@@ -60,7 +62,7 @@ async function holdDoors(me: Me<Rules>): Promise<void> {
     if (!lastSeenHere) continue;
     const back = [-me.facing[0], -me.facing[1]] as const;
     await me.do(Turn, { direction: back }, URGENT);
-    await me.until(() => company(me, TALKING_DISTANCE).length > 0, { timeout: 0.3 });
+    await me.wait(GLANCE_SECONDS);
     const [behind] = company(me, 2 * TALKING_DISTANCE).filter(({ region }) => region === lastSeenHere.region);
     if (behind) await me.do(HoldDoor, { door, for: behind }, URGENT);
   }
@@ -99,7 +101,9 @@ export async function offerExtinguisher(me: Me<Rules>, item: string): Promise<bo
   const talk = me.converse(FipaRequest, { with: expert });
   await talk.say(Request, { about: TAKE_IT, text: "Here, you take it!" });
   if ((await talk.hear())?.concept !== Agree.name) return false;
-  return (await me.do(HandOver, { with: expert, role: "giver", item }, URGENT)).ok;
+  const { ok } = await me.do(HandOver, { with: expert, role: "giver", item }, URGENT);
+  if (ok) me.believe(Extinguisher, item, { heldBy: expert.id });
+  return ok;
 }
 
 async function takeExtinguisherWhenAsked(me: Me<Rules>): Promise<void> {

@@ -1,0 +1,50 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { describe, it } from "#bdd";
+import { runScenario } from "incarna/host";
+
+const FOLDER = new URL("../../../shared/acceptance/", import.meta.url);
+
+async function metricsOf(file: string, params = {}) {
+  const { metrics, ended } = await runScenario(new URL(file, FOLDER), { params });
+  assert.equal(ended, "done");
+  return metrics;
+}
+
+if (!existsSync(FOLDER)) console.warn("SKIPPED: the acceptance scripts, as there is no ../shared/acceptance.");
+else {
+  describe("the acceptance scripts", () => {
+    it("two_doors.ts learns of each lock by trying it", async () => {
+      const cases = [[0, "arrived", [], 5, 12], [1, "arrived", ["near"], 14, 32], [
+        2,
+        "unreachable",
+        ["far", "near"],
+        0,
+        60,
+      ]] as const;
+      for (const [locked, outcome, lockedDoors, soonest, latest] of cases) {
+        const { "ada.seconds": seconds, ...rest } = await metricsOf("two_doors.ts", { locked });
+        assert.deepEqual(rest, { "ada.outcome": outcome, "ada.lockedDoors": lockedDoors });
+        assert.ok(Number(seconds) >= soonest && Number(seconds) <= latest, `${seconds} s with ${locked} locked`);
+      }
+    });
+
+    it("sight.ts knows only what it attends to and can see", async () => {
+      assert.deepEqual(await metricsOf("sight.ts"), {
+        "ada.beforeAttending": [],
+        "ada.withWall": ["ahead"],
+        "ada.withoutWall": ["ahead", "hidden"],
+      });
+    });
+
+    it("overhear.ts is heard by a bystander and not from afar", async () => {
+      assert.deepEqual(await metricsOf("overhear.ts"), {
+        "sally.delivered": true,
+        "sally.heardBy": ["james", "mike"],
+        "mike.heard": "noon",
+        "james.heard": "noon",
+        "nina.heard": null,
+      });
+    });
+  });
+}
