@@ -45,6 +45,10 @@ export interface Navigation {
   route(query: RouteQuery): Route | "unreachable" | "too wide";
   /** The nearest place within `reach` metres where a person can stand, or null. */
   nearestStanding(at: Vec3, reach: number): Vec3 | null;
+  /** The height of the lowest floor at a place, or 0 if one of its floors is there. Null if it has none. */
+  groundHeight(at: Vec3): number | null;
+  /** A place at y = 0, as one written `[x, z]` is, moved to the lowest floor if the building has none at 0. */
+  grounded(at: Vec3): Vec3;
 }
 
 export interface Crowd extends FollowsLayout {

@@ -10,14 +10,15 @@ import type { Layout } from "../wire/layout.ts";
 import type { Store } from "../wire/store.ts";
 import { TICK_SECONDS } from "../wire/time.ts";
 import { createCrowd } from "./crowd/crowd.ts";
+import { groundValues } from "./grounding.ts";
 import { Holding } from "./holding.ts";
 import { LoadedLevels } from "./levels/loaded_levels.ts";
-import { createNavigation } from "./navigation/navigation.ts";
+import { createNavigation, type MeshNavigation } from "./navigation/navigation.ts";
 import { Neighbours } from "../wire/neighbours.ts";
 import { createPhysics } from "./physics/physics.ts";
 import { projectLayout } from "./project_layout.ts";
 import { Props } from "./props.ts";
-import type { Crowd, Navigation, Physics, Sightlines } from "./services.ts";
+import type { Crowd, Physics, Sightlines } from "./services.ts";
 import { createSightlines } from "./sightlines/sightlines.ts";
 
 const BUILDING_FIELDS = ["at", "from", "to", "facing", "width", "height", "thickness", "sill", "soundLoss"];
@@ -29,7 +30,7 @@ const STILL: Vec2 = [0, 0];
 
 /** The entities, with the geometry, routes, crowd and physics that follow from them. All writes pass through here. */
 export class World {
-  readonly navigation: Navigation;
+  readonly navigation: MeshNavigation;
   readonly crowd: Crowd;
   readonly sightlines: Sightlines = createSightlines();
   readonly neighbours: Neighbours;
@@ -66,6 +67,7 @@ export class World {
       for (const door of this.store.all(Door)) this.#swing(door);
     }
     for (const body of this.#arriving) {
+      this.#move(body.id, { at: this.navigation.grounded(body.at) });
       this.#walkers.add(body.id);
       this.crowd.add(body.id, body.at, this.holding.widthOf(body) / 2);
       this.#physics.placeWalker(body.id, body.at, body.radius, body.height);
@@ -78,9 +80,9 @@ export class World {
     return this.#walkers.has(id);
   }
 
-  add(concept: string, id: string, values: JsonMap): void {
+  add(concept: string, id: string, given: JsonMap): void {
     const { fields, lineage } = this.store.ontology.get(concept);
-    if (lineage.includes(Level.name)) values = { ...values, ...this.levels.add(id) };
+    const values = lineage.includes(Level.name) ? this.#putUpLevel(id, given) : this.#grounded(lineage, given);
     const computed = Object.keys(fields).filter((name) => fields[name].computed).map((name) => [name, null]);
     const blank = {
       id,
@@ -95,10 +97,11 @@ export class World {
   set(id: string, values: JsonMap): void {
     const entity = this.store.get(id)!;
     const letGo = values.heldBy === null && entity.heldBy !== null && values.at === undefined;
-    const changes = { ...letGo && { at: this.#dropSpot(entity) }, ...values };
+    const { lineage } = this.store.ontology.get(entity.concept);
+    const changes = { ...letGo && { at: this.#dropSpot(entity) }, ...this.#grounded(lineage, values) };
     const touched = (fields: readonly string[]): boolean => fields.some((name) => name in changes);
     const upright = this.store.is(entity, Prop.name) && touched(PROP_FIELDS);
-    const derived = this.#derive(this.store.ontology.get(entity.concept).lineage, { ...entity, ...changes }, changes);
+    const derived = this.#derive(lineage, { ...entity, ...changes }, changes);
     this.store.set(id, { ...changes, ...derived, ...upright && { rotation: null } });
     this.#follow(entity, touched);
   }
@@ -137,6 +140,19 @@ export class World {
     }
     this.#props.step((id, pose) => this.#move(id, pose));
     this.settle();
+  }
+
+  /** The floor is laid at once, since the places of what is added next depend on it. */
+  #putUpLevel(id: string, values: JsonMap): JsonMap {
+    const measured = this.levels.add(id, values.cellSize as number);
+    this.navigation.resample(Math.min(...this.levels.all().map(({ cellSize }) => cellSize)));
+    this.#layout = null;
+    this.settle();
+    return { ...values, ...measured };
+  }
+
+  #grounded(lineage: readonly string[], values: JsonMap): JsonMap {
+    return groundValues(this.navigation, this.levels.all(), lineage, values);
   }
 
   #move(id: string, pose: JsonMap): void {

@@ -16,6 +16,8 @@ export interface Walker {
   finished: Itinerary | null;
   /** The speed it would like, in m/s. */
   pace: number;
+  /** How far it has lately risen for each metre walked. Negative on the way down. */
+  gradient: number;
   /** The unit direction in which it last walked, or zero. */
   headingX: number;
   headingZ: number;
@@ -44,6 +46,7 @@ export function newWalker(id: string, body: number): Walker {
     itinerary: null,
     finished: null,
     pace: 0,
+    gradient: 0,
     headingX: 0,
     headingZ: 0,
     lastSpeed: Infinity,

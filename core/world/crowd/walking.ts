@@ -7,6 +7,7 @@ import { Bystanders } from "./bystanders.ts";
 import type { Ground } from "./ground.ts";
 import type { Itinerary } from "./itinerary.ts";
 import { Neighbours } from "./neighbours.ts";
+import { followGradient, paceOnGradient } from "./slopes.ts";
 import { SpeedModel } from "./speed_model.ts";
 import type { Walker } from "./walker.ts";
 
@@ -108,7 +109,7 @@ export class Walking {
     if (itinerary && !this.#aim(walker, itinerary)) return this.rest(walker, "arrived");
     this.#model.lookAround(walker);
     this.#model.turn(walker, seconds);
-    this.#model.pace(walker, Math.min(walker.pace, remaining[body] / seconds));
+    this.#model.pace(walker, Math.min(walker.pace * paceOnGradient(walker.gradient), remaining[body] / seconds));
     this.#move(walker, seconds);
     const isHeld = walker.velocityX * wishX[body] + walker.velocityZ * wishZ[body] < HELD_SHARE * walker.pace;
     heldFor[body] = Math.max(0, Math.min(MAX_HELD, heldFor[body] + (isHeld ? seconds : -seconds)));
@@ -144,11 +145,14 @@ export class Walking {
 
   /** Moves a walker at its velocity, which then becomes what the walls left of it. */
   #move(walker: Walker, seconds: number): void {
-    const spot = walker.spot!, { x, z } = spot;
+    const spot = walker.spot!, { x, z } = spot, y = this.bodies.y[walker.body];
     this.#ground.move(spot, this.bodies.radius[walker.body], walker.velocityX * seconds, walker.velocityZ * seconds);
     walker.velocityX = (spot.x - x) / seconds;
     walker.velocityZ = (spot.z - z) / seconds;
     this.place(walker);
+    const rise = this.bodies.y[walker.body] - y;
+    if (rise === 0 && walker.gradient === 0) return;
+    walker.gradient = followGradient(walker.gradient, rise, norm(spot.x - x, spot.z - z));
   }
 
   #isStuck(walker: Walker, itinerary: Itinerary): boolean {

@@ -19,7 +19,7 @@ export class BuildingMesh extends NavMesh {
   builds = 0;
   readonly #tiles = new Map<number, Built>();
   readonly #radius: number;
-  readonly #cellSize: number;
+  #cellSize: number;
   #index: SceneryIndex;
   #version = 0;
 
@@ -37,6 +37,11 @@ export class BuildingMesh extends NavMesh {
   follow(index: SceneryIndex): void {
     this.#index = index;
     this.#version++;
+  }
+
+  resample(cellSize: number): void {
+    if (cellSize !== this.#cellSize) this.#tiles.clear();
+    this.#cellSize = cellSize;
   }
 
   override tile(column: number, row: number): Tile {

@@ -53,6 +53,14 @@ export function sidesOf({ minX, minZ, maxX, maxZ }: Bounds): HalfPlane[] {
   ];
 }
 
+export function areaOf(polygon: Convex): number {
+  let twice = 0;
+  for (let i = 2; i + 2 < polygon.length; i += 2) {
+    twice += side(polygon[0], polygon[1], polygon[i], polygon[i + 1], polygon[i + 2], polygon[i + 3]);
+  }
+  return Math.abs(twice) / 2;
+}
+
 export function middleOf(polygon: Convex): Point {
   let x = 0, z = 0;
   for (let i = 0; i < polygon.length; i += 2) {

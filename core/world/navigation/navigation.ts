@@ -5,12 +5,13 @@ import type { Navigation, RouteQuery } from "../services.ts";
 import { BuildingMesh } from "./building_mesh.ts";
 import { PERSON_RADIUS } from "./dimensions.ts";
 import { doorsPassed, isLost } from "./doorways.ts";
+import { groundHeight } from "./floors_near.ts";
 import type { NavMesh } from "./nav_mesh.ts";
 import { nearestSpot, nearestSpotInRoom, placeOf } from "./nearest_spot.ts";
 import { planPath } from "./plan_path.ts";
 import { SceneryIndex } from "./scenery.ts";
 
-const DEFAULT_CELL_SIZE = 0.1;
+export const DEFAULT_CELL_SIZE = 0.1;
 /** Finer voxels take seconds a tile, and coarser ones are wider than a person's radius. In metres. */
 export const MIN_CELL_SIZE = 0.02, MAX_CELL_SIZE = 0.2;
 
@@ -38,6 +39,8 @@ export interface MeshNavigation extends Navigation {
   readonly mesh: NavMesh;
   /** How many tiles of that mesh have been built so far. */
   readonly tilesBuilt: number;
+  /** Changes the `cellSize`. Whoever stands on the mesh must then be given the layout again. */
+  resample(cellSize: number): void;
   /** The ids of the doorways that have floor on both sides, and yet let nobody through. */
   lostDoorways(): string[];
 }
@@ -49,6 +52,11 @@ export function createNavigation({ cellSize = DEFAULT_CELL_SIZE }: NavigationOpt
   let index = new SceneryIndex(EMPTY);
   const mesh = new BuildingMesh(index, PERSON_RADIUS, cellSize);
   const loadMeshes = new Map<number, BuildingMesh>();
+  let startsAtZero = true;
+
+  function grounded(at: Vec3): Vec3 {
+    return startsAtZero || at[1] !== 0 ? at : [at[0], groundHeight(mesh, at) ?? 0, at[2]];
+  }
 
   function meshFor(width: number): NavMesh {
     const steps = Math.ceil(width / WIDTH_STEP - 1e-6);
@@ -62,6 +70,8 @@ export function createNavigation({ cellSize = DEFAULT_CELL_SIZE }: NavigationOpt
 
   return {
     mesh,
+    grounded,
+    groundHeight: (at) => groundHeight(mesh, at),
 
     get tilesBuilt(): number {
       return mesh.builds;
@@ -69,10 +79,17 @@ export function createNavigation({ cellSize = DEFAULT_CELL_SIZE }: NavigationOpt
 
     setLayout(layout: Layout): void {
       index = new SceneryIndex(layout, index);
+      startsAtZero = layout.meshes.length === 0 && layout.slabs.some(({ y }) => y === 0);
       for (const each of [mesh, ...loadMeshes.values()]) each.follow(index);
     },
 
-    route(query: RouteQuery): Route | "unreachable" | "too wide" {
+    resample(size: number): void {
+      cellSize = size;
+      for (const each of [mesh, ...loadMeshes.values()]) each.resample(size);
+    },
+
+    route(asked: RouteQuery): Route | "unreachable" | "too wide" {
+      const query = { ...asked, to: grounded(asked.to) };
       const own = query.width <= MAX_WIDTH ? meshFor(query.width) : null;
       const path = own && planPath(own, query);
       if (!path) {
