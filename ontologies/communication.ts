@@ -29,7 +29,7 @@ const seconds = field.number({ default: 1.5, min: 0, unit: "s", senses: [] });
 export const Gesture = defineAction("Gesture", {
   doc: "Makes a gesture.",
   fields: { gesture: field.symbol(GESTURES), seconds },
-  resources: ["arm"],
+  resources: ["hands"],
 });
 
 const strength = field.number({ default: 0, min: 0, max: 1 });

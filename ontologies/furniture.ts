@@ -1,6 +1,8 @@
-import { defineEntity, type PartInput, Prop } from "incarna";
+import { defineEntity, field, type PartInput, Prop } from "incarna";
 
 const DARK_WOOD = "#6b4a32";
+
+const seatHeight = field.number({ default: 0.45, min: 0, unit: "m", doc: "Where one sits, below the backrest." });
 
 function legs(length: number, height: number, width: number, colour: string): PartInput<Record<never, never>>[] {
   return [[1, 1], [1, -1], [-1, 1], [-1, -1]].map(([ahead, right]) => ({
@@ -39,6 +41,7 @@ export const Table = defineEntity("Table", {
 export const Chair = defineEntity("Chair", {
   doc: "A light chair.",
   extends: Prop,
+  fields: { seatHeight },
   defaults: { size: [0.45, 0.9, 0.45], mass: 5, colour: "#4f7f8c" },
   look: [
     { shape: "box", size: [0.45, 0.06, 0.45], at: [0, 0.42, 0] },
@@ -50,6 +53,7 @@ export const Chair = defineEntity("Chair", {
 export const Sofa = defineEntity("Sofa", {
   doc: "A sofa.",
   extends: Prop,
+  fields: { seatHeight },
   defaults: { size: [0.85, 0.8, 2], mass: 60, colour: "#5d7290" },
   look: [
     { shape: "box", size: [0.85, 0.42, 2] },

@@ -14,7 +14,7 @@ export const OpenDoor = defineAction("OpenDoor", {
 });
 
 export const CloseDoor = defineAction("CloseDoor", {
-  doc: 'Closes a door. It fails as "blocked" while someone stands in it.',
+  doc: 'Closes a door. It fails as "blocked" while someone holds it, or anything is in it.',
   fields: { door: field.ref(Door) },
   resources: ["hands"],
   requires: [atDoor],
@@ -61,7 +61,7 @@ export const Tow = defineAction("Tow", {
 });
 
 export const Support = defineAction("Support", {
-  doc: "Takes someone by the arm, to help them along at one's side.",
+  doc: `Takes someone by the arm, to help them along. It fails as "cannot stand" with one who has to be carried.`,
   fields: { item: field.ref(Body) },
   resources: ["legs", "hands"],
   requires: [atItem, free],
@@ -70,7 +70,7 @@ export const Support = defineAction("Support", {
 });
 
 export const Drop = defineAction("Drop", {
-  doc: "Lets go of something, or puts someone down, on the floor or on a prop.",
+  doc: 'Lets go of something, or puts someone down, on the floor or on a prop. It fails as "no room" or "occupied".',
   fields: { item: field.ref(Movable), on: field.ref(Prop, { optional: true }) },
   resources: ["hands"],
   requires: [{ of: "item", where: { heldBy: "$actor" }, else: "not holding it" }, {
@@ -89,7 +89,7 @@ export const Push = defineAction("Push", {
 });
 
 export const Ride = defineAction("Ride", {
-  doc: 'Sits or lies on a prop, and goes wherever it is taken. It fails as "occupied".',
+  doc: 'Sits or lies on a prop, and goes wherever it is taken. It fails as "no room" or "occupied".',
   fields: { item: field.ref(Prop), posture: field.symbol(["sitting", "lying"], { default: "sitting" }) },
   resources: ["legs"],
   requires: [atItem],
@@ -117,7 +117,8 @@ export const Handshake = defineAction("Handshake", {
 });
 
 export const CarryTogether = defineAction("CarryTogether", {
-  doc: "Two people carry a heavy prop, one at each end. The leader says where to.",
+  doc:
+    'Two people carry a heavy prop, one at each end. The leader says where to. It fails as "dropped" if one lets go.',
   extends: JointAction,
   roles: ["leader", "follower"],
   fields: { item: field.ref(Prop), to: field.position({ optional: true, senses: [] }) },

@@ -24,14 +24,17 @@ export const MoveTo = defineAction("MoveTo", {
 
 export const Turn = defineAction("Turn", {
   doc: "Turns on the spot, to face a target or a direction.",
-  fields: { towards: field.target({ optional: true }), direction: field.direction({ optional: true }) },
+  fields: { towards: field.target({ optional: true, senses: [] }), direction: field.direction({ optional: true }) },
   resources: ["legs"],
   requires: ON_FOOT,
 });
 
 export const Gaze = defineAction("Gaze", {
   doc: "Keeps the eyes on a target, as far as the neck turns. The cone of sight follows.",
-  fields: { target: field.target(), seconds: field.number({ default: 2, min: 0, unit: "s", senses: [] }) },
+  fields: {
+    target: field.target({ senses: [] }),
+    seconds: field.number({ default: 2, min: 0, unit: "s", senses: [] }),
+  },
   resources: ["gaze"],
 });
 
@@ -43,7 +46,8 @@ export const TakePosture = defineAction("TakePosture", {
 });
 
 export const Steering = defineAction("Steering", {
-  doc: "Moves by steering rather than by a route. It goes on until it is aborted, its time is up or it has arrived.",
+  doc: "Moves by steering rather than by a route. It goes on until it is aborted, its time is up or it has arrived. " +
+    'It fails as "stuck", "target gone" or "cannot walk".',
   abstract: true,
   fields: {
     speed,

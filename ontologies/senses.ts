@@ -29,6 +29,6 @@ export const Odorous = defineEntity("Odorous", {
 
 export const Startle = defineAction("Startle", {
   doc: "A reflex: the body stops and turns to a sudden noise.",
-  fields: { towards: field.position() },
+  fields: { towards: field.position({ senses: [] }) },
   resources: ["legs", "gaze"],
 });

@@ -9,15 +9,18 @@ import {
   type Steps,
   type World,
 } from "incarna";
-import { Body, Drop, GetOff, Movable, PickUp, Prop, Push, Ride, Support, Tow } from "incarna/concepts";
-import { reaching } from "./reaching.ts";
+import { Body, Drop, GetOff, Movable, PickUp, Prop, Push, Ride, Support, TakePosture, Tow } from "incarna/concepts";
+import { isAble } from "./is_able.ts";
+import { reaching, stillInReach } from "./reaching.ts";
 
 type Item = Entity<typeof Movable>;
 type Grasp = Execution<typeof PickUp | typeof Tow | typeof Support>;
 
 /** In kg: what one hand, both arms and a pull can move. A person's weight is borne close to the body. */
 const MOST = { hand: 8, arms: 30, person: 100, towed: 300 };
+/** In metres from the middle to the edge: the most that one hand holds, and the least that seats a person. */
 const LARGEST_IN_ONE_HAND = 0.3;
+const SMALLEST_SEAT = 0.15;
 const GRASP_SECONDS = 0.8;
 const RELEASE_SECONDS = 0.4;
 const CLIMB_SECONDS = 1.2;
@@ -26,47 +29,94 @@ export function loadOf(world: World, holder: string): Item[] {
   return world.all(Movable).filter(({ heldBy }) => heldBy === holder);
 }
 
+/** Everyone claims in the same order, so that of two who want each other, one gets both. */
+function* claimAll(action: Pick<Execution, "claim">, ids: string[]): Steps<boolean> {
+  for (const id of ids.toSorted()) if (!(yield* action.claim(id))) return false;
+  return true;
+}
+
 function* grasp(action: Grasp, hold: Item["hold"], heaviest: number): Steps {
   const { world, actor } = action;
   const item = world.get(Movable, action.args.item)!;
-  if (item.id === actor.id || actor.heldBy !== null) action.fail("unable");
+  function* reserve(): Steps {
+    const ours = yield* claimAll(action, world.get(Body, item) ? [item.id, actor.id] : [item.id]);
+    if (item.id === actor.id || actor.heldBy !== null) action.fail("unable");
+    if (!ours || item.heldBy !== null) action.fail("taken");
+  }
+
   if (loadOf(world, actor.id).length > 0) action.fail("hands full");
-  if (!(yield* action.claim(item)) || item.heldBy !== null) action.fail("taken");
+  yield* reserve();
   action.face(direction(actor.at, item.at));
   action.show(reaching(actor));
   yield* action.wait(GRASP_SECONDS);
+  yield* stillInReach(action, item.id);
+  // An interruption lets the claim lapse, and the hands take something else.
+  yield* reserve();
+  if (loadOf(world, actor.id).length > 0) action.fail("hands full");
 
   const fixed = world.get(Prop, item)?.fixed;
   if (fixed || item.mass > heaviest) {
     action.discover(item, "at", "mass", ...fixed ? ["fixed"] : []);
     action.fail(fixed ? "fixed" : "too heavy");
   }
-  if (item.heldBy !== null) action.fail("taken");
   world.set(Movable, item, { heldBy: actor.id, hold });
+  action.discover(item, "at", "heldBy");
 }
 
-function pickUp(action: Execution<typeof PickUp>): Steps {
+function* pickUp(action: Execution<typeof PickUp>): Steps {
   const { world, args } = action;
-  const person = world.get(Body, args.item);
-  if (person?.posture === "standing") action.fail("standing");
-  if (person) return grasp(action, "arms", MOST.person);
-  const item = world.get(Movable, args.item)!;
-  return grasp(action, item.mass <= MOST.hand && extent(item) <= LARGEST_IN_ONE_HAND ? "hand" : "arms", MOST.arms);
+  const [item, person] = [world.get(Movable, args.item)!, world.get(Body, args.item)];
+  if (!person) {
+    const small = item.mass <= MOST.hand && extent(item) <= LARGEST_IN_ONE_HAND;
+    return yield* grasp(action, small ? "hand" : "arms", MOST.arms);
+  }
+  if (person.posture === "standing") action.fail("standing");
+  yield* grasp(action, "arms", MOST.person);
+  world.set(Body, person, { posture: "lying" });
+}
+
+function* support(action: Execution<typeof Support>): Steps {
+  const person = action.world.get(Body, action.args.item)!;
+  const canStand = (): boolean => person.posture === "standing" || isAble(person, TakePosture);
+  if (!canStand()) action.fail("cannot stand");
+  yield* grasp(action, "beside", Infinity);
+  if (canStand()) action.world.set(Body, person, { posture: "standing" });
+}
+
+/** What is in someone's hands takes no load, nor does what the load itself pulls. */
+function takesLoad({ heldBy, hold }: Entity<typeof Prop>, load: Item): boolean {
+  return heldBy === null || (hold === "towed" && heldBy !== load.id);
+}
+
+/** Puts a person on a prop, which takes one at a time. */
+function* seat(
+  action: Pick<Execution, "world" | "claim" | "fail">,
+  person: Entity<typeof Body>,
+  prop: Entity<typeof Prop>,
+  posture: "sitting" | "lying",
+): Steps {
+  const ours = yield* claimAll(action, [person.id, prop.id]);
+  if (extent(prop) < SMALLEST_SEAT || !takesLoad(prop, person)) action.fail("no room");
+  if (!ours || loadOf(action.world, prop.id).length > 0) action.fail("occupied");
+  action.world.set(Body, person, { heldBy: prop.id, hold: "riding", posture });
 }
 
 function* drop(action: Execution<typeof Drop>): Steps {
   const { world, actor, args } = action;
-  const [item, surface] = [world.get(Movable, args.item)!, world.get(Prop, args.on)];
+  const [item, person] = [world.get(Movable, args.item)!, world.get(Body, args.item)];
+  const surface = world.get(Prop, args.on);
   yield* action.wait(RELEASE_SECONDS);
+  if (surface) yield* stillInReach(action, surface.id);
   if (item.heldBy !== actor.id) action.fail("not holding it");
+
   if (!surface) world.set(Movable, item, { heldBy: null });
-  else if (world.get(Body, item)) {
-    if (loadOf(world, surface.id).length > 0) action.fail("occupied");
-    world.set(Body, item, { heldBy: surface.id, hold: "riding" });
-  } else {world.set(Movable, item, {
-      heldBy: null,
-      at: [surface.at[0], surface.at[1] + surface.size[1], surface.at[2]],
-    });}
+  else if (person) yield* seat(action, person, surface, person.posture === "lying" ? "lying" : "sitting");
+  else {
+    if (item.hold === "towed") action.fail("too heavy");
+    if (!takesLoad(surface, item)) action.fail("no room");
+    const [x, y, z] = surface.at;
+    world.set(Movable, item, { heldBy: null, at: [x, y + surface.size[1], z] });
+  }
   action.discover(item, "at", "heldBy");
 }
 
@@ -75,10 +125,7 @@ export default definePlugin({
   actions: [
     perform(PickUp, pickUp),
     perform(Tow, (action) => grasp(action, "towed", MOST.towed)),
-    perform(Support, function* (action) {
-      yield* grasp(action, "beside", Infinity);
-      action.world.set(Body, action.args.item, { posture: "standing" });
-    }),
+    perform(Support, support),
     perform(Drop, drop),
 
     perform(Push, function* (action) {
@@ -87,16 +134,15 @@ export default definePlugin({
       action.face(away);
       action.show(reaching(actor));
       yield* action.wait(RELEASE_SECONDS);
+      yield* stillInReach(action, args.item);
       world.push(args.item, advance([0, 0], away, args.impulse));
     }),
 
     perform(Ride, function* (action) {
       const { world, actor, args } = action;
-      const taken = (): boolean => loadOf(world, args.item).length > 0;
-      if (taken() || !(yield* action.claim(args.item))) action.fail("occupied");
       yield* action.wait(CLIMB_SECONDS);
-      if (taken() || world.get(Prop, args.item)!.heldBy === actor.id) action.fail("occupied");
-      world.set(Body, actor, { heldBy: args.item, hold: "riding", posture: args.posture });
+      yield* stillInReach(action, args.item);
+      yield* seat(action, actor, world.get(Prop, args.item)!, args.posture);
     }),
 
     perform(GetOff, function* (action) {

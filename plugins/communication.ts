@@ -9,6 +9,7 @@ import {
   type Steps,
 } from "incarna";
 import { type Act, Blackboard, EMOTIONS, Express, Gesture, GESTURES, Post, Speak } from "incarna/concepts";
+import { isAble } from "./is_able.ts";
 
 type Utterance = Execution<typeof Act>;
 type Emotion = typeof EMOTIONS[number];
@@ -42,27 +43,37 @@ function wordsOf({ concept, args }: Utterance): string {
   return args.text ?? words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+/** The signals that suit the speaker's `manner` and that its body is capable of. A face alone says nothing. */
+function usualSignals({ actor, concept }: Utterance): string[] {
+  const { manner } = actor.context as JsonMap;
+  const signals = [
+    ...manner !== "silent" && isAble(actor, Speak) ? ["speech"] : [],
+    ...manner !== "reserved" && isAble(actor, Gesture) && concept.gesture ? ["gesture"] : [],
+  ];
+  return signals.length > 0 ? [...signals, "expression"] : [];
+}
+
 /** Realises an act as speech, gesture and expression. The speaker's `mood` and `manner` choose among them. */
 function* faceToFace(act: Utterance): Steps {
   const { args, concept, actor } = act;
-  const { mood: moodName, manner } = actor.context as JsonMap;
-  const mood = Object.hasOwn(MOODS, String(moodName)) ? MOODS[String(moodName)] : undefined;
+  const moodName = String((actor.context as JsonMap).mood);
+  const mood = Object.hasOwn(MOODS, moodName) ? MOODS[moodName] : undefined;
   const gesture = GESTURES.find((name) => name === concept.gesture);
-  const usual = [manner !== "silent" && "speech", manner !== "reserved" && gesture && "gesture", mood && "expression"];
-  const signals = args.signals ?? usual;
+  const signals: readonly string[] = args.signals ?? usualSignals(act);
   const text = wordsOf(act);
   const seconds = secondsToSay(text);
+  const loudness = LOUDNESS[args.volume ?? mood?.volume ?? "normal"];
 
   const signal = { signal: true };
-  const loudness = LOUDNESS[args.volume ?? mood?.volume ?? "normal"];
-  const speech = signals.includes("speech") ? act.start(Speak, { text, loudness }, signal) : undefined;
-  const parts: Part[] = speech ? [speech] : [];
+  const parts: Part[] = [];
+  if (signals.includes("speech")) parts.push(act.start(Speak, { text, loudness }, signal));
   if (signals.includes("gesture") && gesture) parts.push(act.start(Gesture, { gesture, seconds }, signal));
   if (signals.includes("expression") && mood) parts.push(act.start(Express, { [mood.emotion]: 1, seconds }, signal));
 
-  while (parts.some(({ outcome }) => !outcome)) yield;
-  const expressed = speech ? speech.outcome!.ok : parts.some(({ outcome }) => outcome!.ok);
-  if (!expressed) act.fail("could not express");
+  // The first signal carries the act. The others go with it if they can: busy hands do not hold up the words.
+  const [lead] = parts;
+  while (lead && !lead.outcome) yield;
+  if (!lead?.outcome?.ok) act.fail("could not express");
 }
 
 /** Shows a field for a while, on a body that has it. */

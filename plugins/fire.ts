@@ -10,8 +10,17 @@ const PERIOD = 0.5;
 const SPRAY_SECONDS = 4;
 /** The air that an open door exchanges, in m³/s for each metre of its width. */
 const DOOR_FLOW = 1;
-/** Thinner smoke than this is neither seen nor harmful. */
+/** In one period a door exchanges at most this share of a room's air, or a small room would overshoot. */
+const MOST_EXCHANGED = 0.25;
+/** A room is at a door if it comes this near the middle of it, in metres. */
+const DOOR_MARGIN = 0.3;
+/** Thinner smoke than this is neither smelt nor harmful, and once it has cleared to a trace it is gone. */
 const THIN = 0.02;
+const TRACE = 0.001;
+/** How far beyond the middle of its region smoke is smelt, in metres. */
+const SMOKE_ODOUR_RANGE = 6;
+/** The share of sight, and of walking speed, that the densest smoke takes away. */
+const SMOKE_HANDICAP = { sight: 0.9, movement: 0.6 };
 /** The seconds in the densest smoke, or in flames, that incapacitate. */
 const SMOKE_DOSE = 60;
 const FLAME_DOSE = 8;
@@ -22,10 +31,8 @@ function volumeOf(room: Room): number {
 
 /** The rooms on the two sides of a door. An exit has one, and leads to clean air. */
 function roomsAt(door: Entity<typeof Door>, rooms: Room[]): Room[] {
-  return rooms.filter((room) => contains(room, door.at, 0.3)).sort((a, b) => area(a) - area(b)).slice(
-    0,
-    door.exit ? 1 : 2,
-  );
+  const smallestFirst = rooms.filter((room) => contains(room, door.at, DOOR_MARGIN)).sort((a, b) => area(a) - area(b));
+  return smallestFirst.slice(0, door.exit ? 1 : 2);
 }
 
 /** Each region's air is taken to be well mixed: fires add smoke to it, and open doors even it out. */
@@ -43,7 +50,7 @@ function spreadSmoke(world: World): void {
   for (const door of world.all(Door).filter(({ open }) => open)) {
     const [one, other] = roomsAt(door, rooms);
     if (!one) continue;
-    const exchanged = Math.min(DOOR_FLOW * door.width * PERIOD, volumeOf(one) / 4);
+    const exchanged = Math.min(DOOR_FLOW * door.width * PERIOD, volumeOf(one) * MOST_EXCHANGED);
     const flow = exchanged * ((before.get(one.id) ?? 0) - (before.get(other?.id) ?? 0));
     addSmoke(one, -flow);
     addSmoke(other, flow);
@@ -52,8 +59,8 @@ function spreadSmoke(world: World): void {
   for (const [id, amount] of after) {
     const [room, cloud] = [world.get(Region, id), clouds.find(({ fills }) => fills === id)];
     const density = Math.min(1, Math.max(0, amount));
-    if (cloud && !room) world.remove(cloud);
-    else if (cloud) world.set(Smoke, cloud, { density, odourRange: density < THIN ? 0 : 6 });
+    if (cloud && (!room || (density < TRACE && density < cloud.density))) world.remove(cloud);
+    else if (cloud) world.set(Smoke, cloud, { density, odourRange: density < THIN ? 0 : SMOKE_ODOUR_RANGE });
     else if (room) world.add(Smoke, { at: room.at!, fills: id, density, odourRange: 0 });
   }
 }
@@ -66,8 +73,9 @@ function harmPeople(world: World): void {
     world.all(Smoke).filter(({ density, fills }) => density >= THIN && world.get(Region, fills)),
   ];
   for (const { fills, density } of clouds) {
-    world.dampen(fills, "sight", 1 - 0.9 * density, PERIOD + world.step);
-    world.dampen(fills, "movement", 1 - 0.6 * density, PERIOD + world.step);
+    for (const [what, share] of Object.entries(SMOKE_HANDICAP)) {
+      world.dampen(fills, what, 1 - share * density, PERIOD + world.step);
+    }
   }
   if (fires.length + clouds.length === 0) return;
   for (const person of world.all(Human).filter(({ harm }) => harm < 1)) {
@@ -86,15 +94,17 @@ export default definePlugin({
     const [fire, tool] = [world.get(Fire, args.fire)!, world.get(Extinguisher, args.tool)!];
     action.face(direction(actor.at, fire.at));
     action.show(reaching(actor));
-    // Each spray lowers the strength that it read, so two people take turns rather than overwrite each other.
-    while (!(yield* action.claim(fire)));
-    while (fire.strength > 0) {
+    while (true) {
+      // Each spray lowers the strength that it read, so two people take turns rather than overwrite each other.
+      if (!(yield* action.claim(fire))) continue;
+      if (fire.strength === 0) return world.remove(fire);
       if (tool.heldBy !== actor.id) action.fail("not holding it");
-      if (tool.charge <= 0) action.discover(tool, "charge"), action.fail("empty");
+      if (tool.charge === 0) {
+        action.discover(tool, "charge");
+        action.fail("empty");
+      }
       world.set(Extinguisher, tool, { charge: Math.max(0, tool.charge - world.step) });
       world.set(Fire, fire, { strength: Math.max(0, fire.strength - world.step / (SPRAY_SECONDS * fire.radius ** 2)) });
-      yield;
     }
-    world.remove(fire);
   })],
 });

@@ -5,7 +5,18 @@ import { Blast, Body, Sound, Startle } from "incarna/concepts";
 const MASKING_MARGIN = 10;
 /** A sound this many decibels above what can just be made out is perfectly clear. */
 const CLEAR_HEADROOM = 20;
+/** Keeps rounding from deciding whether speech carries to someone exactly 10 m away. In decibels. */
+const ROUNDING = 1e-6;
+/** That of speech, for a sound that gives none. In decibels. */
+const USUAL_LOUDNESS = 60;
+/** What a blast leaves of hearing. At 40 dB worse, speech is lost but not the bang itself. */
+const DEAFENED = 0.01;
+/** The share of clarity that sight loses at the end of its range, and would lose straight behind. */
+const FADING = { far: 0.8, aside: 0.5 };
+/** In metres between edges. */
 const TOUCHING = 0.15;
+/** The farthest that each sense is tried, in metres between centres. */
+const RANGE = { hearing: 300, touch: 2, smell: 30 };
 
 const sight: Sensor = {
   sense: "sight",
@@ -14,19 +25,20 @@ const sight: Sensor = {
   clarity({ observer, distance, angle, acuity }) {
     const range = observer.sightRange * acuity;
     if (acuity === 0 || distance > range) return "sight dimmed";
-    return (1 - 0.8 * distance / (range || 1)) * (1 - 0.5 * angle / 180);
+    return (1 - FADING.far * distance / (range || 1)) * (1 - FADING.aside * angle / 180);
   },
 };
 
 /** The level at the listener, in decibels: it falls by 6 with each doubling of distance, and with each barrier. */
 function levelOf({ target, distance, barriers }: Stimulus): number {
   const spreading = 20 * Math.log10(Math.max(1, distance));
-  return barriers.reduce((level, { soundLoss }) => level - soundLoss, Number(target.loudness ?? 60) - spreading);
+  const muffling = barriers.reduce((sum, { soundLoss }) => sum + soundLoss, 0);
+  return Number(target.loudness ?? USUAL_LOUDNESS) - spreading - muffling + ROUNDING;
 }
 
 const hearing: Sensor = {
   sense: "hearing",
-  range: 300,
+  range: RANGE.hearing,
   obstacles: "measure",
   maskedBy: Sound,
   clarity(sound) {
@@ -48,7 +60,7 @@ const hearing: Sensor = {
 
 const touch: Sensor = {
   sense: "touch",
-  range: 2,
+  range: RANGE.touch,
   obstacles: "measure",
   clarity({ observer, target, barriers, acuity }) {
     if (target.heldBy === observer.id) return acuity;
@@ -58,13 +70,15 @@ const touch: Sensor = {
 
 const smell: Sensor = {
   sense: "smell",
-  range: 30,
+  range: RANGE.smell,
   obstacles: "measure",
-  clarity({ target, distance, barriers, acuity }) {
+  clarity({ observer, target, distance, barriers, acuity }) {
+    const range = Number(target.odourRange ?? 0) * acuity;
+    if (range === 0) return 0;
+    // What fills a region, as smoke does, is as near in a corner of it as in the middle.
+    if (target.fills && target.fills === observer.region) return acuity;
     const seal = barriers.find(({ soundLoss }) => soundLoss > 0);
-    return seal
-      ? `sealed off by "${seal.id}"`
-      : Math.max(0, 1 - distance / (Number(target.odourRange ?? 0) * acuity)) || 0;
+    return seal ? `sealed off by "${seal.id}"` : Math.max(0, 1 - distance / range);
   },
 };
 
@@ -76,8 +90,7 @@ export default definePlugin({
       for (const body of world.all(Body)) {
         if (distance(body.at, blast.at) > blast.radius) continue;
         world.reflex(body, Startle, { towards: blast.at });
-        // Hearing is left 40 dB worse: enough to lose speech, but not the bang itself.
-        world.dampen(body, "hearing", 0.01, blast.deafens);
+        world.dampen(body, "hearing", DEAFENED, blast.deafens);
       }
     }
   }],

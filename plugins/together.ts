@@ -1,77 +1,110 @@
-import { definePlugin, direction, type Execution, gap, perform, type Steps } from "incarna";
+import { definePlugin, direction, type Entity, type Execution, gap, perform, type Steps } from "incarna";
 import { Body, CarryTogether, HandOver, Handshake, Movable, MoveTo, Prop } from "incarna/concepts";
 import { loadOf } from "./carrying.ts";
+import { isAble } from "./is_able.ts";
 import { turnTo } from "./movement/turning.ts";
-import { reaching } from "./reaching.ts";
+import { reaching, stillInReach } from "./reaching.ts";
 
 type Joint = Execution<typeof HandOver | typeof Handshake | typeof CarryTogether>;
 
-/** In metres between the edges of the two. */
+// In metres between the edges of the two: how near they come, and the farthest at which their hands still meet.
 const ARMS_LENGTH = 0.6;
+const FULL_STRETCH = 1.5;
 const PASS_SECONDS = 0.8;
 const SHAKE_SECONDS = 1.5;
+/** In kg. */
 const HEAVIEST_FOR_TWO = 120;
 
+/** Someone who cannot walk stays put, and leaves it to the partner to come. */
 function* approach(action: Joint, target: string): Steps {
-  if (gap(action.actor, action.world.get(Movable, target)!) <= ARMS_LENGTH) return;
-  const walk = yield* action.do(MoveTo, { target, within: ARMS_LENGTH - 0.1 });
-  if (!walk.ok) action.fail(walk.reason);
+  const { actor } = action;
+  const isNear = function* (): Steps<boolean> {
+    return ((yield* action.locate(target))?.reach ?? Infinity) <= ARMS_LENGTH;
+  };
+  if (actor.heldBy !== null || actor.speed === 0 || !isAble(actor, MoveTo) || (yield* isNear())) return;
+  const walk = action.start(MoveTo, { target });
+  // The partner comes the other way, and is met well before the place that the walk was planned to.
+  while (!walk.outcome) if (yield* isNear()) return walk.abort();
+  if (!walk.outcome.ok) action.fail(walk.outcome.reason);
 }
 
-/** Both walk up, turn to each other and hold out a hand. */
-function* reachOut(action: Joint, partner: string, seconds: number): Steps {
-  yield* approach(action, partner);
+/** Both walk up, turn to each other and hold out a hand. They return in the same tick, or both fail. */
+function* reachOut(action: Joint, partnerId: string, seconds: number): Steps {
+  const { actor, world } = action;
+  const partner = world.get(Body, partnerId)!;
+  yield* approach(action, partner.id);
   yield* action.sync("near");
-  yield* turnTo(action, direction(action.actor.at, action.world.get(Body, partner)!.at));
+  yield* stillInReach(action, partner.id);
+  yield* turnTo(action, direction(actor.at, partner.at));
   yield* action.sync("facing");
-  action.show(reaching(action.actor));
+  action.show(reaching(actor));
   yield* action.wait(seconds);
+  yield* action.sync("grip");
+  if (gap(actor, partner) > FULL_STRETCH) action.fail("out of reach");
 }
 
-/** The object changes hands in one write, in the tick in which both succeed, so it is never lost or doubled. */
+/** Both sides make the same checks on the same tick, so the object changes hands just if both succeed. */
 function* handOver(action: Execution<typeof HandOver>): Steps {
   const { world, actor, args } = action;
   const { role, partners: [partner] } = yield* action.meet();
-  const [giver, receiver] = role === "giver" ? [actor.id, partner.id] : [partner.id, actor.id];
-  const offered = (role === "giver" ? args : partner.args).item ?? loadOf(world, giver)[0]?.id ?? null;
+  const own = { id: actor.id, args };
+  const [giver, receiver] = role === "giver" ? [own, partner] : [partner, own];
   const check = (): string => {
-    if (world.get(Prop, offered)?.heldBy !== giver) action.fail("nothing to give");
-    if (args.item !== null && args.item !== offered) action.fail("another item");
-    return loadOf(world, receiver).length > 0 ? action.fail("hands full") : offered!;
+    const item = world.get(Prop, giver.args.item ?? receiver.args.item ?? loadOf(world, giver.id)[0]?.id ?? null);
+    if (item?.heldBy !== giver.id) return action.fail("nothing to give");
+    if ((receiver.args.item ?? item.id) !== item.id) action.fail("another item");
+    if (world.get(Body, receiver.id)?.heldBy === item.id) action.fail("unable");
+    return loadOf(world, receiver.id).length > 0 ? action.fail("hands full") : item.id;
   };
   check();
   yield* reachOut(action, partner.id, PASS_SECONDS);
-  yield* action.sync("grip");
   const item = check();
-  if (role === "giver") world.set(Prop, item, { heldBy: receiver });
+  // Both write the same, so that each mind learns of the new holder whichever side is applied first.
+  world.set(Prop, item, { heldBy: receiver.id });
+  action.discover(item, "at", "heldBy");
 }
 
+/** The load trails the leader and the follower trails the load, each held until its own action ends. */
 function* carryTogether(action: Execution<typeof CarryTogether>): Steps {
   const { world, actor, args } = action;
   const { role, partners: [partner] } = yield* action.meet();
-  const item = world.get(Prop, args.item)!;
+  const [item, other] = [world.get(Prop, args.item)!, world.get(Body, partner.id)!];
+  const [leader, follower] = role === "leader" ? [actor, other] : [other, actor];
   if (partner.args.item !== item.id) action.fail("another item");
   const to = (role === "leader" ? args.to ?? partner.args.to : partner.args.to ?? args.to) ??
     action.fail("nowhere to go");
+
   yield* approach(action, item.id);
   if (role === "leader" && !(yield* action.claim(item))) action.fail("taken");
   yield* action.sync("lift");
-  if (item.heldBy !== null) action.fail("taken");
-  if (item.fixed || item.mass > HEAVIEST_FOR_TWO) action.fail(item.fixed ? "fixed" : "too heavy");
+  const objection = objectionToLifting(action, item, [leader, follower]);
+  if (objection) action.fail(objection);
 
-  // The load trails the leader and the follower trails the load, each held until its own action ends.
-  const [held, holder] = role === "leader" ? [item, actor.id] : [actor, item.id];
-  world.set(Movable, held, { heldBy: holder, hold: "towed" });
+  const [held, holder] = role === "leader" ? [item, leader] : [follower, item];
+  world.set(Movable, held, { heldBy: holder.id, hold: "towed" });
   try {
-    if (role === "leader") {
-      const walk = yield* action.do(MoveTo, { target: to });
-      if (!walk.ok) action.fail(walk.reason);
-    } else {
-      do yield; while (item.heldBy === partner.id);
-    }
+    const walk = role === "leader" ? action.start(MoveTo, { target: to }) : null;
+    do yield; while (item.heldBy === leader.id && follower.heldBy === item.id && !walk?.outcome);
+    if (walk && !walk.outcome?.ok) action.fail(walk.outcome?.reason ?? "dropped");
+    if (!walk && follower.heldBy !== item.id) action.fail("dropped");
   } finally {
-    if (world.get(Movable, held)?.heldBy === holder) world.set(Movable, held, { heldBy: null });
+    if (world.get(Movable, held)?.heldBy === holder.id) world.set(Movable, held, { heldBy: null });
   }
+  // The follower cannot tell a load that has arrived from one that was let go, until the leader says so.
+  yield* action.sync("set down");
+}
+
+function objectionToLifting(
+  { world }: Joint,
+  item: Entity<typeof Prop>,
+  bearers: Entity<typeof Body>[],
+): string | null {
+  if (item.heldBy !== null) return "taken";
+  if (bearers.some(({ heldBy, posture }) => heldBy !== null || posture !== "standing")) return "unable";
+  if (bearers.some((bearer) => gap(bearer, item) > FULL_STRETCH)) return "out of reach";
+  if (bearers.some(({ id }) => loadOf(world, id).length > 0)) return "hands full";
+  if (item.fixed) return "fixed";
+  return item.mass > HEAVIEST_FOR_TWO ? "too heavy" : null;
 }
 
 export default definePlugin({

@@ -47,7 +47,7 @@ export class Bodies {
   readonly #conversations: Conversations;
   readonly #attention: { probe(): void; deliver(): void }[];
 
-  constructor(simulation: Simulation, provisions: Provisions) {
+  constructor(private readonly simulation: Simulation, provisions: Provisions) {
     const memories = this.memories = new Memories(simulation);
     const dampers = this.dampers = new Dampers(simulation);
     this.locomotion = new Locomotion(simulation, memories, dampers);
@@ -75,12 +75,13 @@ export class Bodies {
       activities,
     ];
 
-    // Utterances say who understood an act, which conversations need, so they come first.
+    // A protocol may void an act before anyone understands it, and moves on only once someone has.
     this.actions.observers.push(
       this.locomotion,
       this.appearances,
       this.claims,
       activities,
+      { ended: (act, result) => this.#conversations.veto(act, result) },
       this.utterances,
       this.#conversations,
       this.meetings,
@@ -89,11 +90,12 @@ export class Bodies {
 
   /** Settles everything that the plugins will be told of in this tick's act phase. */
   prepareToAct(): void {
+    this.simulation.world.settle();
     this.dampers.expire();
     this.#conversations.review();
+    this.actions.advance();
     this.meetings.review();
     this.wayfinding.searchRoutes();
-    this.actions.advance();
     this.claims.award();
     this.locomotion.review();
   }

@@ -81,9 +81,15 @@ export class Knowledge {
     this.things.delete(id);
     this.#movers.delete(id);
     if (moving) this.#movers.set(id, at);
-    else this.things.set(id, { id, concept: name, at });
+    else this.things.set(id, { id, concept: name, at, ...this.#outlineOf(id) });
     const memory = moving ? this.#movers : this.things;
     if (memory.size > MAX_PLACES_REMEMBERED) memory.delete(memory.keys().next().value!);
+  }
+
+  /** What decides from where a thing shows, and so from where its absence does: a key's does not over a sofa. */
+  #outlineOf(id: string): JsonMap {
+    const { size = null, height = null, region = null }: JsonMap = this.store.get(id) ?? {};
+    return { size, height, region };
   }
 
   #learnHazard(id: string, concept: Concept, seenAt: Vec3 | undefined, seenRadius: number | undefined): void {

@@ -1,17 +1,24 @@
 // Questions about space, answered from what one body knows or could see.
 import type { Json } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
 import { Door, Region } from "../ontology/kernel/building.ts";
-import { distance, type Vec3 } from "../ontology/space.ts";
+import { angleBetween, direction, distance, type Vec3 } from "../ontology/space.ts";
+import type { Doing } from "./action/doing.ts";
 import { aimAt } from "./aim.ts";
 import type { Dampers } from "./dampers.ts";
+import { doorwayOf, type Passage, passageOf } from "./doorways.ts";
 import type { Locomotion } from "./locomotion.ts";
 import type { Memories } from "./memories.ts";
+import { reachTo } from "./reach.ts";
 import type { BodyEntity, Simulation } from "./simulation.ts";
 
 /** Searches beyond this wait for a later tick, so that a crowd which sets off at once does not stall one. */
 const MAX_ROUTES_PER_TICK = 100;
 /** How wide a berth a walker gives a hazard, in metres. */
 const HAZARD_MARGIN = 0.1;
+/** With a step and a stretch, in metres between edges. What is this near is found by feel, even in the dark. */
+const FARTHEST_REACH = 1.5;
+const ORIGIN: Vec3 = [0, 0, 0];
 
 interface RouteQuestion {
   to: Vec3;
@@ -20,8 +27,18 @@ interface RouteQuestion {
   shut: readonly string[];
 }
 
+interface Search {
+  body: BodyEntity;
+  question: RouteQuestion;
+  answer(route: Json): void;
+  /** The action that asks, if it is not the mind. */
+  doing?: Doing;
+}
+
+type Whereabouts = { at: Vec3; seen: boolean; reach: number | null; passage: Passage | null };
+
 export class Wayfinding {
-  readonly #searches: (() => void)[] = [];
+  readonly #searches: Search[] = [];
 
   constructor(
     private readonly simulation: Simulation,
@@ -31,30 +48,19 @@ export class Wayfinding {
   ) {}
 
   /** Answers with a route and the seconds that it should take, or with the reason that there is none. */
-  route(body: BodyEntity, { to, within, shut }: RouteQuestion, answer: (route: Json) => void): void {
-    this.#searches.push(() => {
-      const { world, store } = this.simulation;
-      if (!store.is(body, "Body")) return;
-      const knowledge = this.memories.of(body);
-      const width = world.holding.widthOf(body);
-      const found = world.navigation.route({
-        from: body.at,
-        to,
-        within,
-        width,
-        shutDoors: new Set([...knowledge.shutDoors(), ...shut]),
-        avoid: knowledge.hazards().map(({ at, radius }) => ({ at, radius: radius + width / 2 + HAZARD_MARGIN })),
-      });
-      if (typeof found === "string") return answer({ ok: false, reason: found });
-      const speed = body.speed * this.locomotion.paceOf(body);
-      const { points, length, doors } = found;
-      answer({ ok: true, points, length, doors, seconds: speed > 0 ? length / speed : null });
-    });
+  route(body: BodyEntity, question: RouteQuestion, answer: (route: Json) => void, doing?: Doing): void {
+    this.#searches.push({ body, question, answer, doing });
   }
 
+  /** An interrupted action's search waits for it, since the body may be somewhere else by then. */
   searchRoutes(): void {
-    this.simulation.world.settle();
-    for (const search of this.#searches.splice(0, MAX_ROUTES_PER_TICK)) search();
+    let budget = MAX_ROUTES_PER_TICK;
+    for (const search of this.#searches.splice(0)) {
+      const { body, doing } = search;
+      if (doing?.state === "ended" || !this.simulation.store.is(body, Body.name)) continue;
+      if (doing?.state === "interrupted" || budget-- <= 0) this.#searches.push(search);
+      else search.answer(this.#plan(search));
+    }
   }
 
   /**
@@ -62,26 +68,31 @@ export class Wayfinding {
    * so the field of view does not matter), or else where it was last. Naming something never perceived counts as
    * having been given directions to it. Null if it is known to be gone.
    */
-  locate(body: BodyEntity, id: string): { at: Vec3; seen: boolean } | null {
-    const { store } = this.simulation;
+  locate(body: BodyEntity, id: string): Whereabouts | null {
+    const { store, world } = this.simulation;
     const knowledge = this.memories.of(body);
     const [entity, remembered] = [store.get(id), knowledge.placeOf(id)];
     const seen = entity !== undefined && this.#inPlainView(body, aimAt(entity), id);
-    if (entity && (seen || !remembered)) {
+    const metres = entity ? reachTo(world, body, entity) : Infinity;
+    const reach = metres <= FARTHEST_REACH ? metres : null;
+    if (entity && (seen || reach !== null || !remembered)) {
       knowledge.learn(id, store.ontology.get(entity.concept), { at: entity.at, heldBy: entity.heldBy ?? null });
-      return { at: entity.at, seen };
+      const doorway = store.is(entity, Door.name) ? doorwayOf(world, id) : undefined;
+      return { at: entity.at, seen, reach, passage: doorway ? passageOf(doorway, [body.at]) : null };
     }
     if (!remembered || (!entity && this.#inPlainView(body, aimAt({ at: remembered }), id))) return null;
-    return { at: remembered, seen: false };
+    return { at: remembered, seen: false, reach: null, passage: null };
   }
 
-  /** The first opaque thing in a direction from the eyes, within the range of sight. */
-  ray(body: BodyEntity, [x, y, z]: Vec3): Json {
+  /** The first opaque thing in a direction from the eyes, within the range and the field of view. */
+  ray(body: BodyEntity, along: Vec3): Json {
     const { world, store } = this.simulation;
-    const [eyes, range] = [aimAt(body), this.#sightRange(body)];
-    const scale = range / distance([0, 0, 0], [x, y, z]);
+    const [eyes, heading] = [aimAt(body), direction(ORIGIN, along)];
+    const scale = this.#sightRange(body) / distance(ORIGIN, along);
     if (!(scale > 0 && scale < Infinity)) return null;
-    const hit = world.sightlines.firstHit(eyes, [eyes[0] + x * scale, eyes[1] + y * scale, eyes[2] + z * scale]);
+    if (heading && angleBetween(body.gaze ?? body.facing, heading) > body.fieldOfView / 2) return null;
+    const end: Vec3 = [eyes[0] + along[0] * scale, eyes[1] + along[1] * scale, eyes[2] + along[2] * scale];
+    const hit = world.sightlines.firstHit(eyes, end);
     return hit && { id: hit.id, concept: store.get(hit.id)?.concept ?? "Wall", distance: hit.distance };
   }
 
@@ -93,6 +104,25 @@ export class Wayfinding {
         if (knowledge.isFamiliar(entity.id)) this.memories.discover(body, entity, fields);
       }
     }
+  }
+
+  #plan({ body, question: { to, within, shut }, doing }: Search): Json {
+    const { world } = this.simulation;
+    const knowledge = this.memories.of(body);
+    const width = world.holding.widthOf(body);
+    const found = world.navigation.route({
+      from: body.at,
+      to,
+      within,
+      width,
+      shutDoors: new Set([...knowledge.shutDoors(), ...shut]),
+      avoid: knowledge.hazards().map(({ at, radius }) => ({ at, radius: radius + width / 2 + HAZARD_MARGIN })),
+    });
+    if (typeof found === "string") return { ok: false, reason: found };
+    const speed = body.speed * this.locomotion.paceOf(body);
+    const { points, length, doors } = found;
+    const route = { ok: true, points, length, doors, seconds: speed > 0 ? length / speed : null };
+    return doing ? { ...route, passages: doors.map((door) => passageOf(doorwayOf(world, door)!, points)) } : route;
   }
 
   #sightRange(body: BodyEntity): number {

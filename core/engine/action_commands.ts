@@ -61,7 +61,7 @@ export function applyActionCommand(state: State, doing: Doing, command: ActionCo
 function ask({ bodies }: State, doing: Doing, question: ActionQuestion, answer: (json: Json) => void): void {
   switch (question.type) {
     case "route":
-      return bodies.wayfinding.route(doing.actor, question, answer);
+      return bodies.wayfinding.route(doing.actor, question, answer, doing);
     case "locate":
       return answer(bodies.wayfinding.locate(doing.actor, question.id));
     case "claim":

@@ -33,6 +33,8 @@ export class Attention {
   readonly #vigils = new Set<(percept: PerceptNotice) => void>();
   /** Events that were already handed to the mind, so that a lasting one is not noticed twice. */
   readonly #handed = new Set<string>();
+  /** The subscriptions of waits that were answered in this tick. What else they bring in it is queued, not lost. */
+  readonly #answered = new Set<number>();
   #lost = 0;
 
   constructor(private readonly link: Link, private readonly beliefs: Beliefs) {
@@ -44,18 +46,19 @@ export class Attention {
   receive(percept: PerceptNotice): void {
     const receiver = this.#receivers.get(percept.subscription);
     this.beliefs.perceive(percept, receiver !== undefined);
-    receiver?.(percept);
+    if (receiver) receiver(percept);
+    else if (this.#answered.has(percept.subscription)) this.#offer(percept, true);
   }
 
   attend<C extends Concept>(interest: Interest): Subscription<C> {
     const scope = this.link.root.innermost();
     const subscription: Subscription<C> = new Subscription(this.link, () => {
-      stop();
+      this.unsubscribe(id);
       leaveScope();
     });
-    const stop = this.#subscribe(interest, (percept) => {
+    const id = this.#subscribe(interest, (percept) => {
       subscription.receive(percept);
-      if (interest.rate === "once" && percept.type !== "started") this.link.clock.after(0, () => subscription.drop());
+      if (interest.rate === "once" && this.#concludes(percept)) this.link.clock.after(0, () => subscription.drop());
     });
     let leaveScope: Stop = () => {};
     leaveScope = scope.onEnd(() => subscription.drop());
@@ -73,16 +76,17 @@ export class Attention {
 
     return clock.await<Result | null, null>(scope, (resolve) => {
       const queued = [...this.#inbox.values()].find(fits);
-      if (queued) {
-        const result = this.#hand<Result>(queued);
-        return clock.after(1, () => resolve(result));
-      }
-      const vigil = (percept: PerceptNotice): void => void (fits(percept) && resolve(this.#hand(percept)));
+      // It stays queued until it is handed over, in case the goal that waits for it ends first.
+      if (queued) return clock.after(1, () => resolve(this.#hand(queued)));
+      const id = this.#subscribe(interest, (percept) => this.#offer(percept, false));
+      const vigil = (percept: PerceptNotice): void => {
+        if (!fits(percept)) return;
+        this.#answered.add(id);
+        clock.after(0, () => this.#answered.delete(id));
+        resolve(this.#hand(percept));
+      };
       this.#vigils.add(vigil);
-      const stops = [
-        this.#subscribe(interest, (percept) => this.#offer(percept, false)),
-        () => this.#vigils.delete(vigil),
-      ];
+      const stops: Stop[] = [() => this.unsubscribe(id), () => this.#vigils.delete(vigil)];
       if (hopeless) stops.push(clock.when(scope, hopeless, () => resolve(null)));
       return () => stops.forEach((stop) => stop());
     }, { seconds: timeout, late: null });
@@ -94,7 +98,7 @@ export class Attention {
     this.link.send({ type: "unsubscribe", subscription });
   }
 
-  #subscribe(interest: Interest, receiver: (percept: PerceptNotice) => void): Stop {
+  #subscribe(interest: Interest, receiver: (percept: PerceptNotice) => void): number {
     if (this.#receivers.size >= MAX_SUBSCRIPTIONS) {
       throw new InputError(
         `A mind can have at most ${MAX_SUBSCRIPTIONS} subscriptions. Drop those that it is done with.`,
@@ -103,7 +107,13 @@ export class Attention {
     const subscription = this.link.nextSerial();
     this.#receivers.set(subscription, receiver);
     this.link.send({ type: "subscribe", subscription, interest });
-    return () => this.unsubscribe(subscription);
+    return subscription;
+  }
+
+  /** Whether this is what a "once" subscription waits for. An act that was not understood is not. */
+  #concludes({ type, concept, ok }: PerceptNotice): boolean {
+    if (type === "ended") return ok || this.link.ontology.get(concept).kind === "action";
+    return type === "entered" || type === "event";
   }
 
   #offer(percept: PerceptNotice, keep: boolean): void {

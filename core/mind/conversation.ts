@@ -1,4 +1,4 @@
-import type { Concept, InputsOf } from "../ontology/concept.ts";
+import { type Concept, type InputsOf, isA } from "../ontology/concept.ts";
 import { requireConcept } from "../ontology/declare.ts";
 import type { Delivery, Outcome } from "../wire/notices.ts";
 import type { Attention, Heard } from "./attention.ts";
@@ -47,11 +47,14 @@ export class Conversation<Mine = Act, Theirs = Act> {
     return this.#thread(other).state;
   }
 
-  /** Addressed to all the others, unless `to` says which. */
+  /** Unless `to` says otherwise, it is addressed to those of the others with whom the protocol permits it now. */
   say<A extends Mine & Act>(act: A, fields: InputsOf<A>, options: DoOptions = {}): Deed<Outcome & Delivery> {
     const envelope = { via: this.via, protocol: this.protocol.name, conversation: this.id };
     const concept = requireConcept(act, ["act"], "say");
-    return this.faculties.deeds.schedule(concept, { to: this.others, ...fields, ...envelope }, options);
+    const open = this.others.filter((other) => this.#maySay(concept, other));
+    // With nobody it goes to all, for the body to refuse, or to permit if an act that is under way gets there first.
+    const to = open.length > 0 ? open : this.others;
+    return this.faculties.deeds.schedule(concept, { to, ...fields, ...envelope }, options);
   }
 
   /** The next act of any of the others, or null once none of them has a move left or their deadlines have passed. */
@@ -86,6 +89,11 @@ export class Conversation<Mine = Act, Theirs = Act> {
 
   #thread(other: string): { state: string; since: number } {
     return this.faculties.states.of(this.id, this.#isInitiator() ? other : this.faculties.link.body.id);
+  }
+
+  #maySay(concept: Concept, other: string): boolean {
+    const [{ state }, role] = [this.#thread(other), this.#isInitiator() ? "initiator" : "participant"];
+    return this.protocol.moves.some(({ from, by, act }) => from === state && by === role && isA(concept, act));
   }
 
   #mayStillSpeak(other: string): boolean {

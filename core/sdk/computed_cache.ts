@@ -3,7 +3,7 @@ import type { Json } from "../ontology/json.ts";
 import type { Store } from "../wire/store.ts";
 import type { Computation, WorldReader } from "./plugin.ts";
 
-/** What a computation read: entities by id, whole concepts by name, and perhaps the clock. */
+/** What a computation read: entities by id, whether they existed or not, whole concepts, and perhaps the clock. */
 interface Reads {
   ids: Set<string>;
   concepts: Set<string>;
@@ -12,7 +12,7 @@ interface Reads {
 
 /** Keeps computed values until something that they were worked out from changes, and static ones for ever. */
 export class ComputedCache {
-  readonly #kept = new WeakMap<EntityRecord, Map<string, { value: Json; reads: Reads; version: number }>>();
+  readonly #kept = new WeakMap<EntityRecord, Map<string, { value: Json; reads: Reads; stamp: string }>>();
   readonly #idChangedAt = new Map<string, number>();
   readonly #conceptChangedAt = new Map<string, number>();
   #version = 0;
@@ -20,7 +20,6 @@ export class ComputedCache {
   constructor(private readonly store: Store) {
     store.listen((change, { id, concept }) => {
       this.#version++;
-      // An id that is not on record counts as changed, so a removed one need not be kept.
       if (change[0] === "remove") this.#idChangedAt.delete(id);
       else this.#idChangedAt.set(id, this.#version);
       for (const name of store.ontology.get(concept).lineage) this.#conceptChangedAt.set(name, this.#version);
@@ -31,17 +30,18 @@ export class ComputedCache {
     const fields = this.#kept.get(entity) ?? new Map();
     const kept = fields.get(field);
     const isStatic = this.store.ontology.get(entity.concept).fields[field].static;
-    if (kept && (isStatic || !this.#changedSince(kept.reads, kept.version))) return kept.value;
+    if (kept && (isStatic || (!kept.reads.time && kept.stamp === this.#stampOf(kept.reads)))) return kept.value;
 
     const reads: Reads = { ids: new Set([entity.id]), concepts: new Set(), time: false };
     const value = compute(entity, watching(world, reads));
-    this.#kept.set(entity, fields.set(field, { value, reads, version: this.#version }));
+    this.#kept.set(entity, fields.set(field, { value, reads, stamp: this.#stampOf(reads) }));
     return value;
   }
 
-  #changedSince({ ids, concepts, time }: Reads, version: number): boolean {
-    return time || [...ids].some((id) => (this.#idChangedAt.get(id) ?? Infinity) > version) ||
-      [...concepts].some((name) => (this.#conceptChangedAt.get(name) ?? 0) > version);
+  /** It differs once any of what was read has been added, changed or removed. */
+  #stampOf({ ids, concepts }: Reads): string {
+    const versions = [...ids].map((id) => this.#idChangedAt.get(id));
+    return [...versions, ...[...concepts].map((name) => this.#conceptChangedAt.get(name))].join();
   }
 }
 

@@ -11,8 +11,12 @@ import type { ActionCommand, ActionQuestion } from "../wire/commands.ts";
 import type { Outcome } from "../wire/notices.ts";
 import type { Progress } from "../wire/requests.ts";
 import type { RouteResult } from "../wire/route.ts";
-import { ticksIn } from "../wire/time.ts";
+import { secondsAt, ticksIn } from "../wire/time.ts";
 import type { World } from "./plugin_world.ts";
+
+const WAYPOINTS = field.position({ many: { min: 1 } });
+/** Of a speed in m/s, or a distance in metres. */
+const LARGEST_AMOUNT = 1000;
 
 /** Work that spans ticks: each `yield` waits for the next one. */
 export type Steps<Result = void> = Generator<void, Result, void>;
@@ -35,10 +39,34 @@ export interface Party<A extends Concept> {
   partners: { id: string; role: string | null; args: ValuesOf<A> }[];
 }
 
+/** A doorway as the body comes to it. `at` is its middle, and `through` the direction in which the body would pass. */
+export interface Passage {
+  door: string;
+  at: Vec3;
+  width: number;
+  through: Vec2;
+}
+
+/** What a body can tell of where an entity is. */
+export interface Whereabouts {
+  at: Vec3;
+  /** It is in plain view. If not, `at` is where it was last. */
+  seen: boolean;
+  /** In metres between their edges. Null if it is more than a step away, or behind a wall, a pane or a closed door. */
+  reach: number | null;
+  /** For a door. */
+  passage: Passage | null;
+}
+
+/** A route, with the doorway of each of its doors. */
+export type PlannedRoute = RouteResult & ({ ok: false } | { ok: true; passages: readonly Passage[] });
+
 /** What the engine has said to one running action. The runner writes it and the action reads it. */
 export interface Inbox {
   answer: { value: Json } | null;
   progress: Progress;
+  /** How many it has been stepped in before this one. */
+  ticks: number;
   parts: Map<number, { outcome: Outcome | null }>;
 }
 
@@ -81,6 +109,11 @@ export class Execution<A extends Concept = Concept> {
     return this.#backing.inbox.progress;
   }
 
+  /** The seconds for which it has run. Time spent interrupted does not count. */
+  get elapsed(): number {
+    return secondsAt(this.#backing.inbox.ticks);
+  }
+
   /** Ends the action as failed. */
   fail(reason: string): never {
     throw new ActionFailure(checkName(reason, "The reason for failing"));
@@ -109,16 +142,17 @@ export class Execution<A extends Concept = Concept> {
   }
 
   /** Plans on what the body believes. `shut` names further doors to keep clear of. */
-  route(to: Position, { within = 0.3, shut = [] as readonly string[] } = {}): Steps<RouteResult> {
-    return this.#ask({ type: "route", to: place(to), within: amount(within, '"within"'), shut: [...shut] });
+  route(to: Position, { within = 0.3, shut = [] as readonly string[] } = {}): Steps<PlannedRoute> {
+    const doors = shut.map((door) => checkId(door, 'A door in "shut"'));
+    return this.#ask({ type: "route", to: place(to), within: amount(within, '"within"'), shut: doors });
   }
 
   /** Where the body sees an entity, or last did. Null if it finds the entity gone. */
-  locate(entity: Ref): Steps<{ at: Vec3; seen: boolean } | null> {
+  locate(entity: Ref): Steps<Whereabouts | null> {
     return this.#ask({ type: "locate", id: checkId(entity, "The entity to locate") });
   }
 
-  /** Reserves an entity until this action ends. False if another action has it, or wins it in the same tick. */
+  /** Reserves an entity until this action ends or is interrupted. False if another action has it or wins it. */
   claim(entity: Ref): Steps<boolean> {
     return this.#ask({ type: "claim", id: checkId(entity, "The entity to claim") });
   }
@@ -138,7 +172,7 @@ export class Execution<A extends Concept = Concept> {
     this.#backing.inbox.progress = "walking";
     this.#backing.send({
       type: "follow",
-      points: points.map(place),
+      points: checkValue(WAYPOINTS, points, "The points to follow") as Vec3[],
       speed: amount(speed, '"speed"'),
       within: amount(within, '"within"'),
     });
@@ -169,7 +203,8 @@ export class Execution<A extends Concept = Concept> {
 
   /** Lets the body and its mind know some fields of an entity, as they are once this tick's earlier commands apply. */
   discover(entity: Ref, ...fields: string[]): void {
-    this.#backing.send({ type: "discover", id: checkId(entity, "The entity discovered"), fields });
+    const names = fields.map((name) => checkName(name, "A field discovered"));
+    this.#backing.send({ type: "discover", id: checkId(entity, "The entity discovered"), fields: names });
   }
 
   /** For a medium: the act has been carried, whole, to these bodies. */
@@ -192,5 +227,5 @@ function place(position: Position): Vec3 {
 }
 
 function amount(value: number, subject: string): number {
-  return checkValue(field.number({ min: 0, max: 1000 }), value, subject) as number;
+  return checkValue(field.number({ min: 0, max: LARGEST_AMOUNT }), value, subject) as number;
 }

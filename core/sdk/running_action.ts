@@ -9,7 +9,7 @@ type End = Extract<ActionCommand, { type: "end" }>;
 /** Drives the generator behind one action, a step each tick. */
 export class RunningAction {
   readonly actor: string;
-  readonly #inbox: Inbox = { answer: null, progress: "idle", parts: new Map() };
+  readonly #inbox: Inbox = { answer: null, progress: "idle", ticks: 0, parts: new Map() };
   readonly #execution: Execution;
   #steps: Steps | undefined;
   #state: "new" | "running" | "over" = "new";
@@ -39,6 +39,7 @@ export class RunningAction {
     try {
       const end = this.#advance(first);
       if (!end) this.#state = "running";
+      this.#inbox.ticks++;
       return end;
     } catch (error) {
       if (error instanceof ActionFailure) return { type: "end", code: "realisation", reason: error.reason };
@@ -49,7 +50,12 @@ export class RunningAction {
   /** Runs the `finally` blocks of an action that was ended from outside. */
   stop(): void {
     this.#state = "over";
-    this.#steps?.return();
+    try {
+      this.#steps?.return();
+    } catch (error) {
+      // It has its outcome already, so failing while it clears up changes nothing.
+      if (!(error instanceof ActionFailure)) throw error;
+    }
   }
 
   #advance(first: boolean): End | null {
@@ -58,13 +64,7 @@ export class RunningAction {
     if (first) {
       const objection = requires?.(this.#execution);
       if (objection) return { type: "end", code: "precondition", reason: String(objection) };
-      this.#steps = run(this.#execution) as Steps | undefined;
-      if (this.#steps && !(Symbol.iterator in Object(this.#steps))) {
-        this.#steps = undefined;
-        throw new InputError(
-          `${this.#execution.concept.name} must be performed by a function*, not an async function.`,
-        );
-      }
+      this.#steps = this.#stepsOf(run(this.#execution));
     }
     if (this.#steps && !this.#steps.next().done) return null;
     if (!ensures) return { type: "end", code: "succeeded", reason: null };
@@ -72,5 +72,14 @@ export class RunningAction {
     if (this.#awaitingGoal) return { type: "end", code: "postcondition", reason: "goal not reached" };
     this.#awaitingGoal = true;
     return null;
+  }
+
+  /** A plain function has done its work by the time that it returns, whatever it returns. */
+  #stepsOf(returned: unknown): Steps | undefined {
+    const result = Object(returned);
+    if (result instanceof Promise || Symbol.asyncIterator in result) {
+      throw new InputError(`${this.#execution.concept.name} must be performed by a function*, not an async function.`);
+    }
+    return typeof result.next === "function" ? result : undefined;
   }
 }

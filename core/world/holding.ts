@@ -13,7 +13,18 @@ const STALLING_MASS = { hand: 120, arms: 160, beside: 200, towed: 450, riding: 1
 const SLOWEST_PACE = 0.4;
 const CARRIED_PERSON_WIDTH = 0.7;
 const SUPPORTED_PERSON_WIDTH = 0.8;
+
+// Where loads are held, in metres.
 const HAND_HEIGHT = 0.85;
+const HAND_AHEAD = 0.15;
+const HAND_ASIDE = 0.26;
+/** What hangs from a hand keeps this clear of the floor, and what is towed or helped along, of its holder. */
+const CLEARANCE = 0.1;
+/** A load in both arms is hugged: its middle is at most this far from the chest. */
+const HUG = 0.3;
+/** How far two bearers lift a load off the floor. */
+const LIFT = 0.3;
+/** How far a sitting person's seat is above their feet. */
 const SEAT_HEIGHT = 0.45;
 
 /** Keeps track of who holds what. */
@@ -88,33 +99,39 @@ export class Holding {
     const holder = this.store.find(Movable, entity.heldBy!)!;
     const { at, facing } = holder;
     const right: Vec2 = [0 - facing[1], facing[0]];
-    const raised = ([x, y, z]: Vec3, height: number): Vec3 => [x, y + height, z];
-    const height = this.store.find(Prop, entity.id)?.size[1] ?? 0;
     switch (entity.hold) {
-      case "hand":
-        return {
-          at: raised(advance(advance(at, facing, 0.15), right, 0.26), Math.max(0.1, HAND_HEIGHT - height)),
-          facing,
-        };
-      case "arms":
-        return { at: raised(advance(at, facing, extent(holder) + Math.min(0.3, extent(entity))), HAND_HEIGHT), facing };
-      case "beside":
-        return { at: advance(at, right, extent(holder) + 0.1), facing };
-      case "riding": {
-        const top = this.store.find(Prop, holder.id)?.size[1] ?? HAND_HEIGHT;
-        return {
-          at: raised(
-            at,
-            this.store.find(Body, entity.id)?.posture === "sitting" ? top - Math.min(top, SEAT_HEIGHT * 2) : top,
-          ),
-          facing,
-        };
+      case "hand": {
+        const height = Math.max(CLEARANCE, HAND_HEIGHT - (this.store.find(Prop, entity.id)?.size[1] ?? 0));
+        return { at: raised(advance(advance(at, facing, HAND_AHEAD), right, HAND_ASIDE), height), facing };
       }
+      case "arms": {
+        const ahead = advance(at, facing, extent(holder) + Math.min(HUG, extent(entity)));
+        return { at: raised(ahead, HAND_HEIGHT), facing: this.store.is(entity, Body.name) ? right : facing };
+      }
+      case "beside":
+        return { at: advance(at, right, extent(holder) + CLEARANCE), facing };
+      case "riding":
+        return { at: raised(at, this.#ridingHeight(entity, holder)), facing };
       case "towed": {
         // Like a trailer it swings in behind, so it keeps to the holder's track round corners and through doors.
         const towards = direction(entity.at, at) ?? facing;
-        return { at: advance(at, towards, -(extent(holder) + extent(entity) + 0.1)), facing: towards };
+        const [x, , z] = advance(at, towards, -(extent(holder) + extent(entity) + CLEARANCE));
+        const floor = this.store.get(this.bearerOf(entity.id))!.at[1];
+        const borne = this.heldBy(entity.id).some((other) => this.#walksBehind(other));
+        return { at: [x, floor + (borne ? LIFT : 0), z], facing: towards };
       }
     }
   }
+
+  /** A rider lies on top of a prop, or sits on it: on its seat, if it has a `seatHeight` below its backrest. */
+  #ridingHeight(rider: Held, mount: Held): number {
+    const top = this.store.find(Prop, mount.id)?.size[1] ?? HAND_HEIGHT;
+    if (this.store.find(Body, rider.id)?.posture !== "sitting") return top;
+    const { seatHeight } = this.store.get(mount.id)!;
+    return Math.max(0, (typeof seatHeight === "number" ? seatHeight : top) - SEAT_HEIGHT);
+  }
+}
+
+function raised([x, y, z]: Vec3, height: number): Vec3 {
+  return [x, y + height, z];
 }

@@ -13,6 +13,9 @@ export default definePlugin({
     perform(TakePosture, function* (change) {
       yield* change.wait(POSTURE_SECONDS);
       change.world.set(Body, change.actor, { posture: change.args.posture });
+    }, {
+      requires: ({ actor, args }) =>
+        actor.heldBy === null || (actor.hold === "riding" && args.posture !== "standing") ? null : "being carried",
     }),
     ...turningActions,
     ...steeringActions,

@@ -1,45 +1,58 @@
-import { direction, distance, type Execution, extent, gap, type Route, type Steps, type Vec3 } from "incarna";
-import { Door, MoveTo, OpenDoor, TakePosture, Thing } from "incarna/concepts";
+import { distance, type Execution, extent, type Route, type Steps, type Vec3 } from "incarna";
+import { Door, type MoveTo, OpenDoor, TakePosture, Thing } from "incarna/concepts";
+import { type Passage, placeAt } from "../passage.ts";
+import { Headway } from "./headway.ts";
+import { placeOf } from "./place_of.ts";
 
 type Walk = Execution<typeof MoveTo>;
 
+// Distances, in metres.
 const NEAR_A_PLACE = 0.2;
 const NEAR_AN_ENTITY = 0.5;
-/** A closed door is tried from this near, in metres between it and the walker's edge. */
+/** Nobody is asked to stop more exactly than this at the end of a route. */
+const FINEST_STOP = 0.05;
+/** A closed door is tried from this near, between it and the walker's edge. */
 const DOOR_REACH = 0.7;
-const SECONDS_BETWEEN_GLANCES = 0.5;
-/** A target that has moved this far, in metres, is worth a new route. */
+/** A wide load cannot come that near, so someone who is held up short of a door stretches this far. */
+const DOOR_STRETCH = 1.2;
+/** A target that has moved this far is worth a new route. */
 const TARGET_DRIFT = 0.4;
-/** New routes that bring the walker no nearer, such as round a target that keeps dodging, end in this many seconds. */
-const PATIENCE_SECONDS = 120;
+
+/** Slower than this, in m/s, a walker is held up. */
+const HELD_UP = 0.1;
+const SECONDS_BETWEEN_GLANCES = 0.5;
 
 /** Walks a route at a time, and plans a new one whenever the last has been overtaken by events. */
 export function* moveTo(walk: Walk): Steps {
-  const { actor, args: { target }, world } = walk;
-  if (actor.posture !== "standing" && !(yield* walk.do(TakePosture, { posture: "standing" })).ok) {
-    walk.fail("cannot walk");
-  }
-  if ((walk.args.speed ?? actor.speed) === 0) walk.fail("cannot walk");
-
+  yield* getOnFeet(walk);
+  const headway = new Headway();
   /** Doors that would not open for a reason other than a lock, which the body knows of by itself. */
   const shut: string[] = [];
-  const within = arrivalDistance(walk);
-  let best = { length: Infinity, at: actor.at, time: world.time };
+  /** Where the target was not to be found from a step away, so that the walker goes right there to look about. */
+  let lastTrace: Vec3 | null = null;
 
   while (true) {
-    const goal = typeof target === "string" ? (yield* walk.locate(target))?.at ?? walk.fail("target gone") : target;
+    const goal = yield* placeOf(walk, walk.args.target);
+    const searching: boolean = lastTrace !== null && distance(lastTrace, goal) === 0;
+    const within = searching ? NEAR_A_PLACE : arrivalDistance(walk);
     const route = yield* walk.route(goal, { within, shut });
-    if (!route.ok) return walk.fail(route.reason);
-    if (route.length < best.length - 1 || distance(actor.at, best.at) > 5) {
-      best = { length: route.length, at: actor.at, time: world.time };
-    } else if (world.time - best.time > PATIENCE_SECONDS) walk.fail("stuck");
+    if (!route.ok) return walk.fail(searching ? "target gone" : route.reason);
+    if (!headway.isMade(route.length, walk.elapsed)) walk.fail("stuck");
 
-    const event = yield* follow(walk, route, goal, within);
-    if (event === "arrived" && (yield* isThere(walk, goal))) return;
-    if (typeof event !== "object") continue;
-    const opened = yield* open(walk, event.door, event.at);
-    if (!opened.ok && opened.reason !== "locked" && opened.reason !== "target gone") shut.push(event.door);
+    const stop = yield* follow(walk, route, goal, within);
+    if (typeof stop === "object" && !(yield* tryDoor(walk, stop))) shut.push(stop.door);
+    if (stop !== "arrived") continue;
+    const target = yield* lookForTarget(walk, goal);
+    if (target === "there") return;
+    if (target === "absent") lastTrace = searching ? walk.fail("target gone") : goal;
   }
+}
+
+function* getOnFeet(walk: Walk): Steps {
+  const { actor, args } = walk;
+  if ((args.speed ?? actor.speed) === 0) walk.fail("cannot walk");
+  if (actor.posture === "standing") return;
+  if (!(yield* walk.do(TakePosture, { posture: "standing" })).ok) walk.fail("cannot walk");
 }
 
 function arrivalDistance({ args: { target, within }, actor, world }: Walk): number {
@@ -50,25 +63,22 @@ function arrivalDistance({ args: { target, within }, actor, world }: Walk): numb
 /** Walks until something calls for a decision: arrival, a closed door, a stale route or a target that has moved. */
 function* follow(
   walk: Walk,
-  route: Route,
+  { points, passages }: Route & { passages: readonly Passage[] },
   goal: Vec3,
   within: number,
-): Steps<"arrived" | "stale" | { door: string; at: Vec3 }> {
+): Steps<"arrived" | "stale" | Passage> {
   const { actor, args: { target, speed }, world } = walk;
-  const slack = Math.max(0.05, within - distance(route.points.at(-1)!, goal));
-  walk.follow(route.points, { speed: speed ?? actor.speed, within: slack });
-  const ahead = [...route.doors];
+  const slack = Math.max(FINEST_STOP, within - distance(points.at(-1)!, goal));
+  walk.follow(points, { speed: speed ?? actor.speed, within: slack });
   while (true) {
-    const door = world.get(Door, ahead[0] ?? null);
-    const near = door && gap(actor, door) < DOOR_REACH + door.width / 2 - 0.5;
-    if (near && !door.open) return { door: door.id, at: door.at };
-    if (door?.open && gap(actor, door) < 0.1) ahead.shift();
     yield;
+    const closed = passages.find((passage) => isAtClosedDoor(walk, passage));
+    if (closed && ((yield* walk.locate(closed.door))?.reach ?? Infinity) <= DOOR_STRETCH) return closed;
+    if (walk.progress === "arrived") return "arrived";
+    if (walk.progress === "lost") return "stale";
     if (walk.progress === "stuck") {
       walk.fail(actor.posture === "standing" && actor.heldBy === null ? "stuck" : "cannot walk");
     }
-    if (walk.progress === "arrived") return "arrived";
-    if (walk.progress === "lost") return "stale";
     if (typeof target === "string" && world.every(SECONDS_BETWEEN_GLANCES)) {
       const located = yield* walk.locate(target);
       if (!located || distance(located.at, goal) > TARGET_DRIFT) return "stale";
@@ -76,20 +86,28 @@ function* follow(
   }
 }
 
-/** At the end of a route, whether the target is still where the route led. */
-function* isThere(walk: Walk, goal: Vec3): Steps<boolean> {
-  const { target } = walk.args;
-  if (typeof target !== "string") return true;
-  const located = yield* walk.locate(target);
-  if (located && distance(located.at, goal) > TARGET_DRIFT) return false;
-  const entity = walk.world.get(Thing, target) as { at?: Vec3 } | undefined;
-  return entity?.at && distance(entity.at, goal) <= TARGET_DRIFT * 2 ? true : walk.fail("target gone");
+function isAtClosedDoor({ actor, world }: Walk, passage: Passage): boolean {
+  const { before, aside } = placeAt(passage, actor.at);
+  const reach = Math.hypot(...actor.velocity!) < HELD_UP ? DOOR_STRETCH : DOOR_REACH;
+  return before > 0 && Math.hypot(before, aside) - actor.radius < reach &&
+    world.get(Door, passage.door)?.open === false;
 }
 
-function* open(walk: Walk, door: string, at: Vec3): Steps<{ ok: boolean; reason: string | null }> {
+/** False if the door stays shut for a reason that the next route would not take into account. */
+function* tryDoor(walk: Walk, { door, through }: Passage): Steps<boolean> {
   walk.halt();
-  walk.face(direction(walk.actor.at, at));
-  const outcome = yield* walk.do(OpenDoor, { door });
+  walk.face(through);
+  const { ok, reason } = yield* walk.do(OpenDoor, { door });
   walk.face(null);
-  return outcome;
+  return ok || ["locked", "target gone", "out of reach"].includes(reason);
+}
+
+/** At the end of a route: whether the target is where the route led, is known to have moved on, or is just absent. */
+function* lookForTarget(walk: Walk, goal: Vec3): Steps<"there" | "moved" | "absent"> {
+  const { target } = walk.args;
+  if (typeof target !== "string") return "there";
+  const located = (yield* walk.locate(target)) ?? walk.fail("target gone");
+  if (walk.progress !== "arrived" || distance(located.at, goal) > TARGET_DRIFT) return "moved";
+  const entity = walk.world.get(Thing, target) as { at: Vec3 } | undefined;
+  return entity && distance(entity.at, located.at) <= TARGET_DRIFT ? "there" : "absent";
 }

@@ -19,12 +19,19 @@ type Motion = Execution<typeof Steering>;
 type Behaviour = () => Steps<Vec2 | null>;
 
 const STILL: Vec2 = [0, 0];
+/** How near counts as there, in metres: to a place, and to the middle of an entity. */
 const THERE = 0.25;
+const BESIDE = 1;
 const SLOWING_DISTANCE = 1.5;
 /** In radians for each square root of a second. */
 const WANDER_JITTER = 0.9;
 /** A wanderer that covers less than this share of its speed has walked into something, and turns away. */
 const BLOCKED_SHARE = 0.25;
+const SECONDS_BETWEEN_CHECKS = 0.5;
+/** Steering with no time limit ends once the body has pressed on for this many seconds without getting anywhere. */
+const STUCK_SECONDS = 30;
+/** Behaviours that want less than this share of full speed are at rest, rather than pressing on. */
+const RESTING_SHARE = 0.1;
 
 function scaled([x, z]: Vec2, factor: number): Vec2 {
   return [x * factor, z * factor];
@@ -44,7 +51,7 @@ const flee = (motion: Motion, target: Vec3 | string, safe = Infinity): Behaviour
   towards(motion, target, (metres) => metres < safe ? -1 : null);
 
 function arrive(motion: Motion, target: Vec3 | string): Behaviour {
-  const stop = typeof target === "string" ? 4 * THERE : THERE;
+  const stop = typeof target === "string" ? BESIDE : THERE;
   return towards(
     motion,
     target,
@@ -84,7 +91,7 @@ function wander(motion: Motion): Behaviour {
   return immediate(() => {
     heading += random.normal(0, WANDER_JITTER * Math.sqrt(world.step));
     const elapsed = world.time - checked.time;
-    if (elapsed >= 0.5) {
+    if (elapsed >= SECONDS_BETWEEN_CHECKS) {
       if (distance(actor.at, checked.at) < BLOCKED_SHARE * speedOf(motion) * elapsed) {
         heading += random.uniform(0.5, 1.5) * Math.PI;
       }
@@ -112,10 +119,10 @@ function speedOf({ args, actor }: Motion): number {
 
 /** Steers by the weighted sum of the behaviours, until the time is up or one of them has done its job. */
 function* steer(motion: Motion, weighted: readonly (readonly [Behaviour, number])[]): Steps {
-  const { actor, world, args: { seconds, face } } = motion;
-  const deadline = world.time + (seconds ?? Infinity);
-  while (world.time < deadline - world.step / 2) {
-    const began = world.time;
+  const { actor, args: { seconds, face } } = motion;
+  let moved = { at: actor.at, time: 0 };
+  while (motion.elapsed < (seconds ?? Infinity)) {
+    const began = motion.elapsed;
     let sum = STILL;
     for (const [behaviour, weight] of weighted) {
       const wanted = yield* behaviour();
@@ -125,16 +132,19 @@ function* steer(motion: Motion, weighted: readonly (readonly [Behaviour, number]
     if (face !== null) motion.face(direction(actor.at, yield* placeOf(motion, face)));
     if (actor.posture !== "standing" || actor.heldBy !== null) motion.fail("cannot walk");
     motion.steer(scaled(sum, speedOf(motion) / Math.max(1, Math.hypot(...sum))));
-    if (world.time === began) yield;
+    const resting = Math.hypot(...sum) < RESTING_SHARE;
+    if (resting || distance(actor.at, moved.at) > THERE) moved = { at: actor.at, time: began };
+    else if (seconds === null && began - moved.time > STUCK_SECONDS) motion.fail("stuck");
+    if (motion.elapsed === began) yield;
   }
 }
 
 function blend(motion: Execution<typeof Steer>): Steps {
   const { args } = motion;
-  const weighted: [Behaviour, number][] = [[wander(motion), args.wander], [
-    separate(motion, args.spacing),
-    args.separate,
-  ]];
+  const weighted: [Behaviour, number][] = [
+    [wander(motion), args.wander],
+    [separate(motion, args.spacing), args.separate],
+  ];
   const targeted: Record<string, Behaviour | null> = {
     seek: args.seek === null ? null : seek(motion, args.seek),
     flee: args.flee === null ? null : flee(motion, args.flee),

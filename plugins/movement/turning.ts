@@ -5,9 +5,12 @@ import { placeOf } from "./place_of.ts";
 /** How far the head turns from straight ahead, in degrees. */
 const NECK = 80;
 const STARTLE_SECONDS = 0.8;
+/** In degrees. */
+const FACING = 1;
 
+/** Someone who is held faces the way they are held, so there is nothing to wait for. */
 export function* turnTo(action: Pick<Execution, "actor" | "face">, heading: Vec2 | null): Steps {
-  while (heading && angleBetween(action.actor.facing, heading) > 1) {
+  while (heading && action.actor.heldBy === null && angleBetween(action.actor.facing, heading) > FACING) {
     action.face(heading);
     yield;
   }
@@ -27,14 +30,15 @@ export const turningActions = [
       turn,
       args.towards === null ? args.direction : direction(actor.at, yield* placeOf(turn, args.towards)),
     );
+    if (actor.heldBy !== null) turn.fail("being carried");
   }, {
     requires: ({ args }) =>
       (args.towards === null) === (args.direction === null) ? 'give "towards" or "direction"' : null,
   }),
 
   perform(Gaze, function* (gaze) {
-    const { actor, args, world } = gaze;
-    for (let left = args.seconds; left > world.step / 2; left -= world.step) {
+    const { actor, args } = gaze;
+    while (gaze.elapsed < args.seconds) {
       const wanted = direction(actor.at, yield* placeOf(gaze, args.target));
       gaze.show({ gaze: wanted && withinNeck(actor.facing, wanted) });
       if (typeof args.target !== "string") yield;

@@ -7,7 +7,8 @@ import type { ActionNews } from "../../wire/requests.ts";
 import { secondsAt, ticksIn } from "../../wire/time.ts";
 import type { Memories } from "../memories.ts";
 import type { BodyEntity, Simulation } from "../simulation.ts";
-import { goalHolds, impediment, subjectOf, unmet } from "./conditions.ts";
+import { allot } from "./arbitration.ts";
+import { goalHolds, holds, impediment, reachConditions, subjectOf, unmet } from "./conditions.ts";
 import { type ActionObserver, Doing, failure, type Origin, type Performer, type Result, SUCCEEDED } from "./doing.ts";
 
 const MAX_ACTIONS_PER_BODY = 128;
@@ -123,26 +124,18 @@ export class Actions {
     }
     const reason = impediment(world, doing);
     if (reason) this.end(doing, failure("realisation", reason));
-    else if (goalHolds(world, doing)) this.#succeed(doing);
+    else if (doing.state === "running" && goalHolds(world, doing)) this.#succeed(doing);
     else if (timeout !== undefined && tick >= doing.startedAt + ticksIn(timeout)) {
       this.end(doing, failure("realisation", "timed out"));
     }
   }
 
-  /** A higher priority interrupts a lower one. Among equals, whoever has the part keeps it and the rest queue. */
   #arbitrate(body: BodyEntity): void {
-    const rank = (doing: Doing): number => doing.state === "running" ? 0 : 1;
-    const claimants = [...this.of(body)].sort((a, b) => b.priority - a.priority || rank(a) - rank(b) || a.id - b.id);
-    const holders: Doing[] = [];
-    for (const doing of claimants) {
-      const free = (holder: Doing): boolean =>
-        doing.isPartOf(holder) || !holder.concept.resources.some((part) => doing.concept.resources.includes(part));
-      const eligible = doing.state !== "ended" && this.#isDue(doing) &&
-        (!doing.parent || holders.includes(doing.parent));
-      if (eligible && holders.every(free) && (doing.state !== "scheduled" || this.#admit(doing))) holders.push(doing);
-    }
+    const holders = allot(this.of(body), (doing) => this.#isDue(doing), (doing) => this.#admit(doing));
     // The losers let go first, so that the winners do not find the legs halted under them.
-    for (const doing of claimants) if (doing.state === "running" && !holders.includes(doing)) this.#interrupt(doing);
+    for (const doing of this.of(body)) {
+      if (doing.state === "running" && !holders.includes(doing)) this.#interrupt(doing);
+    }
     for (const doing of holders) {
       if (doing.state === "scheduled") this.#start(doing);
       else if (doing.state === "interrupted") this.#resume(doing);
@@ -154,17 +147,20 @@ export class Actions {
       !this.of(actor).some(({ origin }) => origin.by === "mind" && origin.handle === after);
   }
 
-  /** Reach is checked before the goal, or an action would reveal the state of something far away. */
+  /** Ends an action that cannot start or resume, or need not. Reach comes first, or the goal would show from afar. */
   #admit(doing: Doing): boolean {
     const { world } = this.simulation;
-    const { requires } = doing.concept;
-    const reach = requires.filter(({ within }) => within !== undefined);
-    let reason = impediment(world, doing) ?? unmet(world, doing, reach, "out of reach");
-    if (!reason && goalHolds(world, doing)) return this.#succeed(doing), false;
-    reason ??= unmet(world, doing, requires, "precondition not met");
-    for (const observer of this.observers) reason ??= observer.objection?.(doing) ?? null;
-    if (reason) this.end(doing, failure("precondition", reason));
-    return !reason;
+    const starting = doing.state === "scheduled";
+    const reach = starting ? reachConditions(doing) : doing.reach;
+    const obstacle = impediment(world, doing) ?? unmet(world, doing, reach, "out of reach");
+    if (obstacle) this.end(doing, failure(starting ? "precondition" : "realisation", obstacle));
+    else if (goalHolds(world, doing)) this.#succeed(doing);
+    else if (starting) {
+      let reason = unmet(world, doing, doing.concept.requires, "precondition not met");
+      for (const observer of this.observers) reason ??= observer.objection?.(doing) ?? null;
+      if (reason) this.end(doing, failure("precondition", reason));
+    }
+    return doing.state !== "ended";
   }
 
   #succeed(doing: Doing): void {
@@ -193,6 +189,7 @@ export class Actions {
 
   #interrupt(doing: Doing): void {
     doing.state = "interrupted";
+    doing.reach = reachConditions(doing).filter((condition) => holds(this.simulation.world, doing, condition));
     doing.inform({ type: "pause" });
     for (const observer of this.observers) observer.interrupted?.(doing);
     this.#announce(doing, "interrupted");
@@ -205,12 +202,17 @@ export class Actions {
     this.#announce(doing, "resumed");
   }
 
-  #announce({ id, actor, concept, args, origin, parent }: Doing, state: ActionState, outcome?: Result): void {
+  #announce({ id, actor, concept, args, origin, parent }: Doing, state: ActionState, result?: Result): void {
     const { simulation } = this;
     const what = { agent: actor.id, action: id, parent: parent?.id, concept: concept.name, state };
-    simulation.trace("action", { ...what, ...state === "scheduled" && { args, by: origin.by }, ...outcome });
+    simulation.trace("action", { ...what, ...state === "scheduled" && { args, by: origin.by }, ...result });
+    const outcome = result && withoutCauses(result);
     if (origin.by === "mind") simulation.tell(actor.id, { type: "feedback", handle: origin.handle, state, outcome });
     else if (outcome && origin.by === "action") origin.parent.inform({ type: "child", child: origin.child, outcome });
     else if (outcome) simulation.tell(actor.id, { type: "reflex", concept: concept.name, args, outcome });
   }
+}
+
+function withoutCauses({ causes: _, ...outcome }: Result): Result {
+  return outcome;
 }

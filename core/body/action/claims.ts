@@ -6,37 +6,49 @@ import type { ActionObserver, Doing } from "./doing.ts";
 /** Those whose distances differ by less than this, in metres, are equally near. */
 const TIE = 0.05;
 
-/** Gives an entity to one action at a time. The first to ask wins; in one tick, the nearest; among those, a lot. */
+/**
+ * Gives an entity to one action at a time. The first to ask wins; in one tick, the nearest; among those, a lot.
+ * A claim lapses when its action is interrupted, or one who was called away would keep everyone else waiting.
+ */
 export class Claims implements ActionObserver {
   readonly #holders = new Map<string, Doing>();
-  #bids = new Map<string, Doing[]>();
+  #bids: { doing: Doing; id: string }[] = [];
 
   constructor(private readonly simulation: Simulation) {}
 
   bid(doing: Doing, id: string): void {
-    this.#bids.set(id, [...this.#bids.get(id) ?? [], doing]);
+    this.#bids.push({ doing, id });
   }
 
+  /** The bid of an interrupted action waits for it, so that an answer is always true in the tick that it is read. */
   award(): void {
-    for (const [id, bidders] of this.#bids) {
-      const winner = this.#holders.get(id) ?? this.#choose(id, bidders.filter(({ state }) => state !== "ended"));
+    const { running = [], interrupted = [] } = Object.groupBy(this.#bids, ({ doing }) => doing.state);
+    this.#bids = interrupted;
+    for (const [id, bids] of Map.groupBy(running, ({ id }) => id)) {
+      const bidders = bids.map(({ doing }) => doing);
+      const winner = this.#holders.get(id) ?? this.#choose(id, bidders);
       if (winner) this.#holders.set(id, winner);
       for (const doing of bidders) doing.inform({ type: "answer", answer: doing === winner });
     }
-    this.#bids.clear();
+  }
+
+  interrupted(doing: Doing): void {
+    this.ended(doing);
   }
 
   ended(doing: Doing): void {
     for (const [id, holder] of this.#holders) if (holder === doing) this.#holders.delete(id);
   }
 
+  /** The lot is among bodies, so asking twice gains nothing, and one body's actions keep their order. */
   #choose(id: string, bidders: Doing[]): Doing | undefined {
     const { store, seed, tick } = this.simulation;
     const entity = store.get(id);
-    if (!entity || bidders.length === 0) return undefined;
-    const nearest = Math.min(...bidders.map(({ actor }) => gap(actor, entity)));
-    return new Random(seed, `claim/${tick}/${id}`).pick(
-      bidders.filter(({ actor }) => gap(actor, entity) <= nearest + TIE),
-    );
+    if (!entity) return undefined;
+    const bodies = [...new Set(bidders.map(({ actor }) => actor))];
+    const nearest = Math.min(...bodies.map((body) => gap(body, entity)));
+    const tied = bodies.filter((body) => gap(body, entity) <= nearest + TIE);
+    const winner = new Random(seed, `claim/${tick}/${id}`).pick(tied);
+    return bidders.find(({ actor }) => actor === winner);
   }
 }

@@ -1,9 +1,8 @@
 // The conditions that the ontology declares for actions.
 import { type Condition, type EntityRecord, isA } from "../../ontology/concept.ts";
-import { gap } from "../../ontology/kernel/extent.ts";
 import { matches } from "../../ontology/where.ts";
 import type { World } from "../../world/world.ts";
-import { aimAt } from "../aim.ts";
+import { reachTo } from "../reach.ts";
 import type { Doing } from "./doing.ts";
 
 /** Why an action can neither start nor go on: its body cannot do it, or something that it names is gone. */
@@ -27,6 +26,13 @@ export function unmet(world: World, doing: Doing, conditions: readonly Condition
   return broken ? broken.else ?? otherwise : null;
 }
 
+/** The part of each precondition that says how near the body must be. */
+export function reachConditions({ concept }: Doing): Condition[] {
+  return concept.requires.filter(({ within }) => within !== undefined).map(({ where, ...reach }) =>
+    where ? { of: reach.of, within: reach.within } : reach
+  );
+}
+
 export function goalHolds(world: World, doing: Doing): boolean {
   const { ensures } = doing.concept;
   return ensures.length > 0 && ensures.every((condition) => holds(world, doing, condition));
@@ -36,19 +42,13 @@ export function subjectOf({ store }: World, { actor, args }: Doing, { of }: Cond
   return store.get(of === "actor" ? actor.id : args[of] as string);
 }
 
-function holds(world: World, doing: Doing, condition: Condition): boolean {
+export function holds(world: World, doing: Doing, condition: Condition): boolean {
   const subject = subjectOf(world, doing, condition);
   if (!subject) return doing.args[condition.of] === null;
-  if (condition.within !== undefined && !canReach(world, doing, subject, condition.within)) return false;
+  if (condition.within !== undefined && reachTo(world, doing.actor, subject) > condition.within) return false;
   const wanted = Object.entries(condition.where ?? {}).map(([name, match]) => {
     if (typeof match !== "string" || !match.startsWith("$")) return [name, match];
     return [name, match === "$actor" ? doing.actor.id : doing.args[match.slice(1)]];
   });
   return matches(subject, Object.fromEntries(wanted));
-}
-
-/** An arm passes over furniture, which stops no sound, but not through a wall, a pane or a closed door. */
-function canReach({ sightlines }: World, { actor }: Doing, subject: EntityRecord, metres: number): boolean {
-  return gap(actor, subject) <= metres &&
-    sightlines.barriers(aimAt(actor), aimAt(subject), subject.id).every(({ soundLoss }) => soundLoss === 0);
 }

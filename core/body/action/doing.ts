@@ -1,4 +1,4 @@
-import type { Concept } from "../../ontology/concept.ts";
+import type { Concept, Condition } from "../../ontology/concept.ts";
 import type { JsonMap } from "../../ontology/json.ts";
 import type { Scheduling } from "../../wire/commands.ts";
 import type { Delivery, Outcome } from "../../wire/notices.ts";
@@ -17,7 +17,8 @@ export interface Performer {
   key: string;
 }
 
-export type Result = Outcome & Partial<Delivery>;
+/** `causes` says what kept each addressee from understanding an act. It is for the trace: a speaker cannot know it. */
+export type Result = Outcome & Partial<Delivery> & { causes?: Readonly<Record<string, string>> };
 
 type WithoutId<News> = News extends unknown ? Omit<News, "action"> : never;
 
@@ -27,6 +28,8 @@ export class Doing {
   /** The mind has interrupted it, and it waits to be resumed. */
   suspended = false;
   startedAt: number | null = null;
+  /** What was in reach when it was interrupted, and has to be again for it to resume. */
+  reach: readonly Condition[] = [];
   readonly children = new Set<Doing>();
 
   constructor(
@@ -48,13 +51,19 @@ export class Doing {
     return this.parent?.priority ?? this.options.priority ?? 0;
   }
 
+  /** The parts of the body that it occupies. Acts made face to face take turns, so that their signals never mix. */
+  get resources(): readonly string[] {
+    const { kind, resources } = this.concept;
+    return kind === "act" && this.args.via === "speech" ? [...resources, "voice"] : resources;
+  }
+
   get depth(): number {
     return this.parent ? this.parent.depth + 1 : 0;
   }
 
   /** Whether it has the use of a part of the body, itself or through the action that it is part of. */
   holds(resource: string): boolean {
-    return this.concept.resources.includes(resource) || (this.parent?.holds(resource) ?? false);
+    return this.resources.includes(resource) || (this.parent?.holds(resource) ?? false);
   }
 
   isPartOf(other: Doing): boolean {

@@ -52,8 +52,8 @@ export class ActivityAttention implements ActionObserver {
     for (const attempt of this.#attempts) {
       const data = attempt.activity.tally(attempt.observer, attempt.glimpses);
       if (!data) continue;
-      this.utterances.perceived(attempt.activity, attempt.observer, data);
       for (const subscription of attempt.subscriptions) this.#report(attempt, subscription, data);
+      this.utterances.perceived(attempt.activity, attempt.observer, data);
     }
     this.#attempts = [];
     this.#ending.clear();

@@ -1,7 +1,7 @@
 import { type Concept, isA, type Move } from "../../ontology/concept.ts";
 import { EXPIRED } from "../../wire/notices.ts";
 import { ticksIn } from "../../wire/time.ts";
-import type { ActionObserver, Doing, Result } from "../action/doing.ts";
+import { type ActionObserver, type Doing, failure, type Result } from "../action/doing.ts";
 import type { Simulation } from "../simulation.ts";
 
 /** How long a conversation may rest in a state for which its protocol gives no deadline. */
@@ -29,10 +29,14 @@ export class Conversations implements ActionObserver {
     const name = act.args.protocol as string;
     if (!ontology.has(name) || ontology.get(name).kind !== "protocol") return `no protocol "${name}"`;
     const threads = this.#threadsOf(act);
-    if (threads.some(({ state }) => state === EXPIRED)) return "deadline passed";
-    return threads.length > 0 && threads.every((thread) => moveOf(act, thread))
-      ? null
-      : "not permitted by the protocol";
+    return threads.length > 0 && threads.every((thread) => moveOf(act, thread)) ? null : refusalBy(threads);
+  }
+
+  /** Fails an act that was permitted when it began, but has been overtaken by a deadline or by the other side. */
+  veto(act: Doing, result: Result): Result {
+    if (!inConversation(act) || !result.ok) return result;
+    const threads = this.#threadsOf(act);
+    return threads.some((thread) => moveOf(act, thread)) ? result : failure("postcondition", refusalBy(threads));
   }
 
   ended(act: Doing, { heardBy = [] }: Result): void {
@@ -89,6 +93,10 @@ export class Conversations implements ActionObserver {
 
 function inConversation({ concept, args }: Doing): boolean {
   return concept.kind === "act" && args.protocol !== null;
+}
+
+function refusalBy(threads: readonly Thread[]): string {
+  return threads.some(({ state }) => state === EXPIRED) ? "deadline passed" : "not permitted by the protocol";
 }
 
 function moveOf({ actor, concept, args }: Doing, { protocol, initiator, state }: Thread): Move | undefined {

@@ -1,11 +1,15 @@
 import { InputError } from "../../ontology/input_error.ts";
+import type { JsonMap } from "../../ontology/json.ts";
 import { Body } from "../../ontology/kernel/body.ts";
-import { distance } from "../../ontology/space.ts";
+import { Act } from "../../ontology/kernel/happenings.ts";
 import type { SenseData } from "../../wire/notices.ts";
 import { type ActionObserver, type Doing, failure, type Result } from "../action/doing.ts";
 import type { Subscription, Subscriptions } from "../perception/subscriptions.ts";
 import type { BodyEntity, Simulation } from "../simulation.ts";
 import type { Activity } from "./activity.ts";
+
+const NOT_PERCEIVED = "not perceived";
+const NOT_UNDERSTOOD = "not understood";
 
 /** An act being performed. */
 interface Utterance {
@@ -24,9 +28,7 @@ export class Utterances implements ActionObserver {
   constructor(private readonly simulation: Simulation, private readonly subscriptions: Subscriptions) {}
 
   started(doing: Doing): void {
-    if (doing.concept.kind === "act") {
-      this.#utterances.set(doing, { signals: [], delivered: new Set(), aware: new Map() });
-    }
+    if (doing.concept.kind === "act") this.#utterances.set(doing, silence());
   }
 
   /** Takes note of an action if it is a signal of an act. */
@@ -61,43 +63,49 @@ export class Utterances implements ActionObserver {
     if (!utterance) throw new InputError(`${act.concept.name} is not an act, so it cannot be delivered.`);
     for (const body of ids.flatMap((id) => this.simulation.store.find(Body, id) ?? [])) {
       utterance.delivered.add(body);
-      const sense = act.args.via as string;
-      utterance.aware.set(body, {
-        sense,
-        distance: sense === "direct" ? 0 : distance(body.at, act.actor.at),
-        angle: 0,
-        clarity: 1,
-      });
+      // A medium carries the message, and nothing of where the speaker is.
+      utterance.aware.set(body, { sense: act.args.via as string, distance: 0, angle: 0, clarity: 1 });
     }
   }
 
   ended(act: Doing, result: Result): Result | void {
     if (act.concept.kind !== "act") return;
-    const utterance: Utterance = this.#utterances.get(act) ?? { signals: [], delivered: new Set(), aware: new Map() };
+    const utterance = this.#utterances.get(act) ?? silence();
     this.#utterances.delete(act);
     const audience = this.#audience(act);
+    const understoodBy = this.#tellListeners(act, utterance, audience, result.ok);
+
+    const addressees = act.args.to as string[];
+    const heardBy = understoodBy.filter((id) => act.options.overhearers !== false || addressees.includes(id));
+    if (!result.ok) return { ...result, heardBy, missed: {} };
+    const missing = addressees.filter((id) => !understoodBy.includes(id));
+    if (missing.length === 0 && understoodBy.length > 0) return { ...result, heardBy, missed: {} };
+
+    const aware = [...utterance.aware.keys()].map(({ id }) => id);
+    const verdictOn = (ids: string[]): string => ids.some((id) => aware.includes(id)) ? NOT_UNDERSTOOD : NOT_PERCEIVED;
+    return {
+      ...failure("postcondition", verdictOn(addressees.length === 0 ? aware : missing)),
+      heardBy,
+      missed: Object.fromEntries(missing.map((id) => [id, verdictOn([id])])),
+      causes: Object.fromEntries(missing.map((id) => [id, this.#whyMissed(id, utterance, audience)])),
+    };
+  }
+
+  /** Returns the ids of those who understood, in alphabetical order. */
+  #tellListeners(act: Doing, utterance: Utterance, audience: Subscription[], finished: boolean): string[] {
     const understoodBy = new Set<string>();
     for (const subscription of audience) {
       const { observer, fields } = subscription;
       const data = utterance.aware.get(observer);
-      const ok = data !== undefined && result.ok && understands(observer, utterance);
-      if (!data || (!ok && dependsOnContent(subscription))) continue;
-      if (ok) understoodBy.add(observer.id);
-      const content = fields ? Object.fromEntries(fields.map((name) => [name, act.args[name]])) : act.args;
-      const percept = { type: "ended" as const, ...envelope(act), ...data, ok, ...ok && { values: content } };
-      if (ok) this.subscriptions.conclude(subscription, percept);
-      else this.subscriptions.deliver(subscription, percept);
+      if (!data) continue;
+      const percept = { type: "ended" as const, ...envelope(act), ...data };
+      if (finished && understands(observer, utterance)) {
+        understoodBy.add(observer.id);
+        const values = fields ? Object.fromEntries(fields.map((name) => [name, act.args[name]])) : act.args;
+        this.subscriptions.conclude(subscription, { ...percept, concept: act.concept.name, values, ok: true });
+      } else if (!dependsOnContent(subscription)) this.subscriptions.deliver(subscription, { ...percept, ok: false });
     }
-
-    const addressees = act.args.to as string[];
-    const heardBy = [...understoodBy].filter((id) => act.options.overhearers !== false || addressees.includes(id))
-      .sort();
-    if (!result.ok) return { ...result, heardBy, missed: {} };
-    const missing = addressees.filter((id) => !understoodBy.has(id));
-    const missed = Object.fromEntries(missing.map((id) => [id, this.#whyMissed(id, utterance, audience)]));
-    if (missing.length === 0 && understoodBy.size > 0) return { ...result, heardBy, missed };
-    const noticed = [...utterance.aware.keys()].some(({ id }) => addressees.length === 0 || missing.includes(id));
-    return { ...failure("postcondition", noticed ? "not understood" : "not perceived"), heardBy, missed };
+    return [...understoodBy].sort();
   }
 
   #audience({ concept, actor, args }: Doing): Subscription[] {
@@ -118,21 +126,25 @@ function actBehind({ doing: { origin } }: Activity): Doing | undefined {
   return origin.by === "action" && origin.signal ? origin.parent : undefined;
 }
 
-/** What shows of an act before it is understood: that someone is addressing someone, but not what is said. */
-function envelope(
-  { id, concept, actor, args }: Doing,
-): { id: string; concept: string; actor: string; values: typeof args } {
-  return { id: `action/${id}`, concept: concept.name, actor: actor.id, values: { to: args.to } };
+function silence(): Utterance {
+  return { signals: [], delivered: new Set(), aware: new Map() };
+}
+
+/** What shows of an act before it is understood: that someone is addressing someone, but not even with what kind. */
+function envelope({ id, actor, args }: Doing): { id: string; concept: string; actor: string; values: JsonMap } {
+  return { id: `action/${id}`, concept: Act.name, actor: actor.id, values: { to: args.to } };
 }
 
 /** Merely matching such a subscription would give content away. */
-function dependsOnContent({ where = {} }: Subscription): boolean {
-  return Object.keys(where).some((name) => name !== "to");
+function dependsOnContent({ concept, where = {} }: Subscription): boolean {
+  return concept.name !== Act.name || Object.keys(where).some((name) => name !== "to");
 }
 
 function understands(observer: BodyEntity, { signals, delivered }: Utterance): boolean {
   if (delivered.has(observer)) return true;
   const spoken = signals.filter(({ doing }) => doing.concept.senses.includes("hearing"));
-  const needed = observer.understands === "speech" && spoken.length > 0 ? spoken : signals;
+  const needed = observer.understands === "speech" && spoken.length > 0
+    ? spoken
+    : signals.filter(({ samples }) => samples > 0);
   return needed.length > 0 && needed.every((signal) => signal.isFollowedBy(observer));
 }

@@ -85,8 +85,8 @@ export class EntityAttention {
     const vanished = this.#vanished(watch);
     for (const [sensor, glimpses] of shared) {
       if (!watch.senses.has(sensor.sense)) continue;
-      const glimpseInto = (found: Look["present"], record: EntityRecord, source?: EntityRecord): boolean => {
-        if (!glimpses.has(record)) glimpses.set(record, this.senses.try(observer, sensor, { record, source }));
+      const glimpseInto = (found: Look["present"], record: EntityRecord): boolean => {
+        if (!glimpses.has(record)) glimpses.set(record, this.senses.try(observer, sensor, { record, source: record }));
         const glimpse = glimpses.get(record)!;
         if (glimpse.why === null) found.set(record, [...found.get(record) ?? [], glimpse]);
         return glimpse.why === null;
@@ -94,7 +94,7 @@ export class EntityAttention {
       for (const entity of this.#candidates(watch.subscription, sensor)) {
         const plan = watch.plans.get(entity.concept);
         if (!plan?.bySense.has(sensor.sense) || entity.id === observer.id || !passes(entity, watch, plan)) continue;
-        if (!glimpseInto(look.present, entity, entity)) continue;
+        if (!glimpseInto(look.present, entity)) continue;
         for (const field of plan.computed) {
           this.computed.want(entity, this.simulation.store.ontology.get(entity.concept), field);
         }
@@ -141,6 +141,7 @@ export class EntityAttention {
       gone.delete(id);
       inRange.set(id, { concept, values, data });
       const news = before && typeof rate !== "number" ? changedValues(before, values) : values;
+      // What has been forgotten while in range is told again in full.
       const unheard = this.memories.of(observer).placeOf(id) === undefined && "at" in values;
       if (!news && !unheard) continue;
       this.memories.of(observer).learn(id, this.simulation.store.ontology.get(concept), values);
@@ -148,7 +149,7 @@ export class EntityAttention {
         type: before ? "updated" : "entered",
         id,
         concept,
-        values: news ?? values,
+        values: unheard ? values : news!,
         ...data,
       });
     }

@@ -58,7 +58,9 @@ export class Senses {
 
   /** Tries each of an observer's senses that suits an event or action. */
   tryAll(observer: BodyEntity, concept: Concept, stimulus: Stimulus): Glimpse[] {
-    const suitable = this.of(observer).filter(({ sense }) => concept.senses.includes(sense));
+    const suitable = this.of(observer).filter(({ sense }) =>
+      concept.senses.includes(sense) || Object.values(concept.fields).some(({ senses }) => senses?.includes(sense))
+    );
     return suitable.map((sensor) => this.try(observer, sensor, stimulus));
   }
 

@@ -1,0 +1,53 @@
+// A door's own fields give its middle and its width. Which way it lies follows from its wall, so only the layout knows.
+import { advance, type Vec2, type Vec3 } from "../ontology/space.ts";
+import type { Doorway } from "../wire/layout.ts";
+import type { World } from "../world/world.ts";
+
+/** A hand keeps this far in from the sides of a door, in metres, so that the wall beside it is not in the way. */
+const JAMB = 0.1;
+
+/** A doorway as someone comes to it. `through` is the direction in which they would pass. */
+export type Passage = { door: string; at: Vec3; width: number; through: Vec2 };
+
+export function doorwayOf(world: World, door: string): Doorway | undefined {
+  return world.settle().doorways.find(({ id }) => id === door);
+}
+
+/** The place on the face of a door that is nearest to another. */
+export function nearestOn(doorway: Doorway, place: Vec3): Vec3 {
+  const { at, facing, size: [width, , thickness] } = doorway;
+  const { along, across } = offsetFrom(doorway, place);
+  return advance(advance(at, facing, clamp(along, width / 2 - JAMB)), normalOf(doorway), clamp(across, thickness / 2));
+}
+
+/** The doorway as it is met by someone who walks through these points, or stands at the only one. */
+export function passageOf(doorway: Doorway, points: readonly Vec3[]): Passage {
+  const [width] = doorway.size;
+  const offsets = points.map((point) => offsetFrom(doorway, point));
+  const crossesFrom = (from: Offset, index: number): boolean => {
+    const to = offsets[index + 1];
+    if (!to || from.across === 0 || from.across * to.across > 0) return false;
+    return Math.abs(from.along + (to.along - from.along) * from.across / (from.across - to.across)) <= width / 2;
+  };
+  const sign = (offsets.find(crossesFrom) ?? offsets.at(-1)!).across > 0 ? -1 : 1;
+  const [x, z] = normalOf(doorway);
+  return { door: doorway.id, at: doorway.at, width, through: [x * sign + 0, z * sign + 0] };
+}
+
+interface Offset {
+  along: number;
+  across: number;
+}
+
+function offsetFrom({ at, facing }: Doorway, [x, , z]: Vec3): Offset {
+  const [dx, dz] = [x - at[0], z - at[2]];
+  return { along: dx * facing[0] + dz * facing[1], across: dz * facing[0] - dx * facing[1] };
+}
+
+function normalOf({ facing }: Doorway): Vec2 {
+  return [-facing[1], facing[0]];
+}
+
+function clamp(value: number, limit: number): number {
+  return Math.max(-limit, Math.min(limit, value));
+}
