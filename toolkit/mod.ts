@@ -1,0 +1,2 @@
+/** The decision toolkit. This is `incarna/minds`. */
+export {};
