@@ -7,8 +7,11 @@ import { checkWhere, type Where } from "./where.ts";
 const MAX_PARTS = 32;
 
 const PART = {
-  /** "person", "flame" and "cloud" are animated by the viewer. */
-  shape: field.symbol(["box", "cylinder", "sphere", "cone", "person", "flame", "cloud"]),
+  /**
+   * "person", "flame" and "cloud" are animated by the viewer. A "heatmap" paints a square of the entity's `cellSize`
+   * on the floor at each of its `places`, coloured by the matching one of its `values`, from 0 to its `most`.
+   */
+  shape: field.symbol(["box", "cylinder", "sphere", "cone", "person", "flame", "cloud", "heatmap"]),
   /** Length along the entity's facing, height and width, in metres. */
   size: field.size({ default: [0.5, 0.5, 0.5] }),
   /** The centre of the part's base: metres ahead of, above and to the right of the entity's own. */

@@ -1,0 +1,31 @@
+import { distance, type Me, type Vec3 } from "incarna";
+import { MoveTo } from "incarna/concepts";
+import type { Exit } from "./exits.ts";
+
+/** Each costs a search for a route, and a city block can have hundreds. */
+const MAX_EXITS_CONSIDERED = 8;
+/** The deviation of the logarithm of the time before setting off. */
+const DELAY_SPREAD = 0.5;
+
+export function nearestExits(exits: readonly Exit[], at: Vec3): Exit[] {
+  return exits.toSorted((a, b) => distance(at, a.at) - distance(at, b.at)).slice(0, MAX_EXITS_CONSIDERED);
+}
+
+/** Leaves by the shortest walk. Whoever cannot stays, with the reason in its context as `stranded`. */
+export async function evacuee(me: Me<unknown>, { exits, delay }: { exits: Exit[]; delay: number }): Promise<void> {
+  if (delay > 0) await me.wait(me.random.logNormal(delay, DELAY_SPREAD));
+  const exit = await shortestWalk(me, exits);
+  const outcome = exit && await me.do(MoveTo, { target: exit.at, within: exit.within });
+  if (outcome?.ok) return me.leave();
+  me.context.stranded = outcome?.reason ?? "unreachable";
+}
+
+async function shortestWalk(me: Me<unknown>, nearestFirst: readonly Exit[]): Promise<Exit | null> {
+  let [best, shortest]: [Exit | null, number] = [null, Infinity];
+  for (const exit of nearestFirst) {
+    if (Math.hypot(exit.at[0] - me.at[0], exit.at[2] - me.at[2]) >= shortest) continue;
+    const route = await me.route(exit.at, { within: exit.within });
+    if (route.ok && route.length < shortest) [best, shortest] = [exit, route.length];
+  }
+  return best;
+}
