@@ -1,15 +1,18 @@
+import type { Fields } from "../ontology/field.ts";
 import type { JsonMap } from "../ontology/json.ts";
-import { Body } from "../ontology/kernel/body.ts";
 import type { Ontology } from "../ontology/ontology.ts";
+import type { WorldCommand } from "../wire/commands.ts";
 import type { Layout } from "../wire/layout.ts";
 import { type ScenarioManifest, type ThinkReply, thinkReply } from "../wire/replies.ts";
-import type { AgentSummary, Fault, TraceRecord } from "../wire/report.ts";
+import type { AgentSummary, Fault, MindView, Timings, TraceRecord } from "../wire/report.ts";
 import type { Store } from "../wire/store.ts";
 import { COMMAND_DELAY_TICKS, secondsAt } from "../wire/time.ts";
+import { Inputs } from "./inputs.ts";
+import { Inspector } from "./inspector.ts";
 import { applyMindCommand } from "./mind_commands.ts";
 import { GuestFailure, type Peer } from "./peer.ts";
 import { actPhase, dismiss, guard, sensePhase } from "./phases.ts";
-import type { Run } from "./run.ts";
+import type { Driver, Reins, Run, Verdict } from "./run.ts";
 import type { State } from "./state.ts";
 import { applyWorldCommand } from "./world_commands.ts";
 
@@ -19,7 +22,13 @@ const RESULTS = ["report", "row", "fault"];
 /** The tick: apply what the minds said two ticks ago, act, move, sense, and let the minds think again. */
 export class Engine implements Run {
   /** The script's answers to the last ticks, oldest first. They are being worked out while the world moves on. */
-  readonly #thoughts: Promise<ThinkReply | GuestFailure>[] = [];
+  readonly #thoughts: { tick: number; reply: Promise<ThinkReply | GuestFailure> }[] = [];
+  readonly #inputs: Inputs;
+  readonly #inspector: Inspector;
+  /** As it stood at the last tick boundary. Settling the world in mid-tick for a watcher would change the run. */
+  #layout: Layout;
+  #stepping = false;
+  #flushWanted = false;
   #endedByScript = false;
   #directorReturned = false;
 
@@ -29,6 +38,9 @@ export class Engine implements Run {
     private readonly scenario: ScenarioManifest,
     readonly params: JsonMap,
   ) {
+    this.#inputs = new Inputs(state);
+    this.#inspector = new Inspector(state, script);
+    this.#layout = state.world.settle();
     this.#think("think");
   }
 
@@ -49,7 +61,15 @@ export class Engine implements Run {
   }
 
   get layout(): Layout {
-    return this.state.world.settle();
+    return this.#layout;
+  }
+
+  get minds(): string[] {
+    return [...this.scenario.minds];
+  }
+
+  get contextFields(): Fields {
+    return this.state.rules.context;
   }
 
   get time(): number {
@@ -84,43 +104,102 @@ export class Engine implements Run {
   }
 
   async step(): Promise<void> {
-    const { state } = this;
-    const due = this.#thoughts.length >= COMMAND_DELAY_TICKS ? await this.#thoughts.shift() : undefined;
-    state.journal.tick++;
-    if (due) this.#apply(due, () => true);
-    await actPhase(state);
-    state.bodies.locomotion.step();
-    await sensePhase(state);
-    if (this.script.failure) state.agents.failAll();
-    this.#think("think");
+    this.#stepping = true;
+    try {
+      await this.#tick();
+    } finally {
+      this.#stepping = false;
+    }
+    if (this.#flushWanted) this.flush();
+  }
+
+  submit(command: WorldCommand, by: string): Verdict {
+    return this.#inputs.submit(command, by);
+  }
+
+  drive(body: string, driver: Driver): Reins {
+    return this.#inputs.drive(body, driver);
+  }
+
+  flush(): void {
+    this.#flushWanted = this.#stepping;
+    if (!this.#stepping) this.#applyInputs();
   }
 
   /** Gives the script its last word, and collects the results still on their way. Step no further after this. */
   async finish(): Promise<void> {
     this.#think("finish");
-    for (const thought of this.#thoughts.splice(0)) this.#apply(await thought, (type) => RESULTS.includes(type));
+    for (const { tick, reply } of this.#thoughts.splice(0)) {
+      this.#apply(await reply, tick, (type) => RESULTS.includes(type));
+    }
     this.state.journal.closeTick();
   }
 
-  onTrace(listener: (record: TraceRecord) => void): () => void {
-    return this.state.journal.onTrace(listener);
+  onTrace(listener: (record: TraceRecord) => void, kinds?: readonly string[]): () => void {
+    return this.state.journal.onTrace(listener, kinds);
   }
 
   inspect(agent: string): AgentSummary | null {
-    const body = this.store.find(Body, agent);
-    return body ? this.state.agents.summarise(body) : null;
+    return this.#inspector.summarise(agent);
+  }
+
+  examine(agent: string): Promise<MindView | null> {
+    return this.#inspector.examine(agent);
+  }
+
+  measure(on: boolean): Promise<Timings> {
+    return this.#inspector.measure(on);
+  }
+
+  /** Keeps a line that the script logged, for whoever inspects the agent that it is labelled with. */
+  noteLog(line: { label: string; level: string; text: string }): void {
+    this.#inspector.noteLog(line);
   }
 
   async close(): Promise<void> {
+    this.#inputs.close();
     await Promise.all([...new Set([this.script, ...this.state.plugins.peers()])].map(({ guest }) => guest.close()));
+  }
+
+  async #tick(): Promise<void> {
+    const { state } = this;
+    const { stages } = this.#inspector;
+    stages.begin();
+    const due = this.#thoughts.length >= COMMAND_DELAY_TICKS ? this.#thoughts.shift() : undefined;
+    const thought = await due?.reply;
+    stages.charge("wait for minds");
+    this.#applyInputs();
+    state.journal.tick++;
+    if (thought) this.#apply(thought, due!.tick, () => true);
+    stages.charge("apply commands");
+    await actPhase(state);
+    stages.charge("act");
+    state.bodies.locomotion.step();
+    stages.charge("move");
+    await sensePhase(state);
+    this.#layout = state.world.settle();
+    stages.charge("sense");
+    if (this.script.failure) state.agents.failAll();
+    this.#think("think");
+    stages.charge("hash and send");
+  }
+
+  #applyInputs(): void {
+    if (this.#inputs.applyWaiting()) this.#layout = this.state.world.settle();
   }
 
   #think(type: "think" | "finish"): void {
     const { state, script } = this;
-    const notices = state.agents.takeMail();
+    const mail = state.agents.takeMail();
     const ended = state.endedActions.splice(0);
-    state.journal.witness(notices);
+    state.journal.witness(mail);
     state.journal.closeTick();
+    const notices = mail.filter(([agent, notice]) => {
+      // A release by post is for the mind that the driver displaced.
+      const driver = notice.type === "released" ? undefined : state.agents.driverOf(agent);
+      driver?.receive(notice);
+      return !driver;
+    });
     const request = {
       type,
       tick: state.tick,
@@ -128,11 +207,11 @@ export class Engine implements Run {
       notices,
       ended: this.scenario.hasDirector ? ended : [],
     };
-    this.#thoughts.push(script.tryAsk(request, thinkReply));
+    this.#thoughts.push({ tick: state.tick, reply: script.tryAsk(request, thinkReply) });
   }
 
   /** The director goes first, then the minds in the order of their ids. */
-  #apply(thought: ThinkReply | GuestFailure, wanted: (type: string) => boolean): void {
+  #apply(thought: ThinkReply | GuestFailure, answered: number, wanted: (type: string) => boolean): void {
     const { state, script } = this;
     if (thought instanceof GuestFailure) return dismiss(state, script, thought);
     const placeOf = (stack: string): string => script.placeOf(stack);
@@ -142,15 +221,16 @@ export class Engine implements Run {
       if (command.type !== "fault") state.journal.witness(command);
       if (command.type === "end") this.#endedByScript = true;
       else if (command.type === "returned") this.#directorReturned = true;
-      else {guard(state, "director", () =>
-          placeOf(site), () =>
-          applyWorldCommand(state, command, { name: "director", placeOf }));}
+      else {
+        const apply = (): void => applyWorldCommand(state, command, { name: "director", placeOf });
+        guard(state, "director", () => placeOf(site), apply);
+      }
     }
 
     const inOrder = thought.minds.filter(counts).sort((a, b) => a.agent < b.agent ? -1 : a.agent > b.agent ? 1 : 0);
     for (const { agent, command, site } of inOrder) {
       if (command.type !== "fault") state.journal.witness([agent, command]);
-      const [body, author] = [state.agents.activeBody(agent), { name: agent, agent, placeOf }];
+      const [body, author] = [state.agents.scriptedBody(agent, answered), { name: agent, agent, placeOf }];
       guard(state, agent, () => placeOf(site ?? ""), () => {
         if (command.type === "report" || command.type === "row" || command.type === "fault") {
           applyWorldCommand(state, command, author);

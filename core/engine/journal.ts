@@ -9,13 +9,17 @@ const MAX_FAULTS = 200;
 const MAX_RESULT_CHARACTERS = 64_000_000;
 const HASH_DIGITS = 32;
 
+type Details = Record<string, Json | undefined>;
+
 /** What a run leaves behind: metrics, tables, faults, the trace and the hash. */
 export class Journal {
   tick = 0;
   readonly faults: Fault[] = [];
   readonly #metrics = new Map<string, Json>();
   readonly #tables = new Map<string, JsonMap[]>();
-  readonly #listeners = new Set<(record: TraceRecord) => void>();
+  /** Each with the only kinds of record that it wants, if it is choosy. */
+  readonly #listeners = new Map<(record: TraceRecord) => void, readonly string[] | undefined>();
+  #remark: Details | undefined;
   #characters = 0;
   #hash = "";
   #unhashed: unknown[] = [];
@@ -33,13 +37,27 @@ export class Journal {
     return this.#hash.slice(0, HASH_DIGITS);
   }
 
-  onTrace(listener: (record: TraceRecord) => void): () => void {
-    this.#listeners.add(listener);
+  onTrace(listener: (record: TraceRecord) => void, kinds?: readonly string[]): () => void {
+    this.#listeners.set(listener, kinds);
     return () => this.#listeners.delete(listener);
   }
 
-  trace(kind: string, details: Record<string, Json | undefined>): void {
-    for (const listener of this.#listeners) listener({ t: secondsAt(this.tick), kind, ...details });
+  trace(kind: string, details: Details): void {
+    const remark = this.#remark;
+    this.#remark = undefined;
+    for (const [listener, kinds] of this.#listeners) {
+      if (!kinds || kinds.includes(kind)) listener({ t: secondsAt(this.tick), kind, ...details, ...remark });
+    }
+  }
+
+  /** Adds details to the first record that `work` traces, which may come from code that knows nothing of them. */
+  remarking(remark: Details, work: () => void): void {
+    this.#remark = remark;
+    try {
+      work();
+    } finally {
+      this.#remark = undefined;
+    }
   }
 
   report(key: string, value: unknown, agent?: string): void {

@@ -17,7 +17,16 @@ export function applyMindCommand(state: State, body: BodyEntity, command: MindCo
     case "schedule": {
       const concept = ontology.get(command.concept, "action", "act");
       const args = checkInstance(concept, command.args);
-      return bodies.actions.schedule(body, concept, args, command.options, { by: "mind", handle: command.handle });
+      const { handle, options, serves, causes } = command;
+      return state.journal.remarking(
+        {
+          goal: agents.goalName(id, serves),
+          serves,
+          causes: causes as Json | undefined,
+          driver: agents.driverOf(id)?.name,
+        },
+        () => bodies.actions.schedule(body, concept, args, options, { by: "mind", handle }),
+      );
     }
     case "control":
       return bodies.actions.control(body, command.handle, command.control);
@@ -45,7 +54,7 @@ export function applyMindCommand(state: State, body: BodyEntity, command: MindCo
         (answer) => state.tell(id, { type: "answer", ask: command.ask, answer }),
       );
     case "goal":
-      return agents.noteGoal(id, command.goal, command.name, command.state);
+      return agents.noteGoal(id, command);
     case "returned":
       return agents.returned(body, command.binding, command.failed);
     case "share":

@@ -1,8 +1,30 @@
+import type { Fields } from "../ontology/field.ts";
 import type { JsonMap } from "../ontology/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
+import type { MindCommand, WorldCommand } from "../wire/commands.ts";
 import type { Layout } from "../wire/layout.ts";
-import type { AgentSummary, Fault, TraceRecord } from "../wire/report.ts";
+import type { Notice } from "../wire/notices.ts";
+import type { AgentSummary, Fault, MindView, Timings, TraceRecord } from "../wire/report.ts";
 import type { Store } from "../wire/store.ts";
+
+/** Null once an input has been applied, or else the reason why it was refused. A refusal is no fault of the run's. */
+export type Verdict = Promise<string | null>;
+
+/** A person or program outside the script that takes the place of a body's mind. */
+export interface Driver {
+  readonly name: string;
+  /** Gets what a mind would, and lastly "released". It is called in mid-tick, so it must not throw. */
+  receive(notice: Notice): void;
+}
+
+/** A driver's hold on one body. Like `Run.submit`, all of it takes effect at the next tick boundary, in order. */
+export interface Reins {
+  /** Whether the body was there, and free to be taken over. */
+  readonly taken: Verdict;
+  send(command: MindCommand): Verdict;
+  /** The body's own mind then starts afresh. */
+  handBack(): Verdict;
+}
 
 /** A scenario that has been set up, as those who drive or watch it see it. */
 export interface Run {
@@ -10,6 +32,10 @@ export interface Run {
   readonly seed: number;
   readonly params: JsonMap;
   readonly ontology: Ontology;
+  /** The names of the scenario's minds. */
+  readonly minds: string[];
+  /** The declared keys of every agent's context. */
+  readonly contextFields: Fields;
   /** The true state of the world. Read it and listen to it; only the engine writes. */
   readonly store: Store;
   /** A new object whenever the building changes. Opening a door is no such change. */
@@ -22,9 +48,19 @@ export interface Run {
   readonly faults: readonly Fault[];
   /** Advances one tick. Wait for each step before asking for the next. */
   step(): Promise<void>;
-  /** Returns a function that stops the listening. */
-  onTrace(listener: (record: TraceRecord) => void): () => void;
-  /** Null if there is no such body. */
+  /** Changes the world from outside, at the next tick boundary. Inputs apply in order, and are part of the hash. */
+  submit(command: WorldCommand, by: string): Verdict;
+  /** Takes a body over from its mind. */
+  drive(body: string, driver: Driver): Reins;
+  /** Applies the waiting inputs without advancing time: at once, or as soon as a step that is under way has ended. */
+  flush(): void;
+  /** Listens to records of these kinds, or of all. Returns a function that stops the listening. */
+  onTrace(listener: (record: TraceRecord) => void, kinds?: readonly string[]): () => void;
+  /** Null if there is no such body. Like `examine` and `measure`, this leaves the run as it would have been. */
   inspect(agent: string): AgentSummary | null;
+  /** Asks the script what one of its minds believes. Null if it runs no mind for that body. */
+  examine(agent: string): Promise<MindView | null>;
+  /** The time spent since the last call. `on` says whether to measure from here on. */
+  measure(on: boolean): Promise<Timings>;
   close(): Promise<void>;
 }

@@ -1,7 +1,10 @@
 import type { Concept, ValuesOf } from "../ontology/concept.ts";
 import type { JsonMap } from "../ontology/json.ts";
+import type { Ontology } from "../ontology/ontology.ts";
 import type { PerceptNotice } from "../wire/notices.ts";
-import type { Link } from "./link.ts";
+import type { BeliefView } from "../wire/report.ts";
+import type { News } from "./causes.ts";
+import type { Clock } from "./clock.ts";
 
 /** The longest unrefreshed are forgotten first. */
 const MAX_BELIEFS = 20_000;
@@ -33,20 +36,41 @@ interface Entry {
 /** A mind's memory of entities. It changes only through percepts, discoveries and the mind's own word. */
 export class Beliefs {
   readonly #entries = new Map<string, Entry>();
+  /** What was learnt of each entity at the time `#newsTime`: the evidence for a condition that comes true then. */
+  readonly #news = new Map<string, News & { concept: string }>();
+  #newsTime = 0;
 
-  constructor(private readonly link: Link) {}
+  constructor(private readonly link: { ontology: Ontology; clock: Pick<Clock, "time" | "evidence"> }) {}
+
+  get size(): number {
+    return this.#entries.size;
+  }
 
   all<C extends Concept>(concept: C): Belief<C>[] {
+    for (const news of this.#newsToCite()?.values() ?? []) {
+      if (news.type === "missing" && this.link.ontology.isA(news.concept, concept)) {
+        this.link.clock.evidence!.push(news);
+      }
+    }
     const fitting = [...this.#entries].filter(([, entry]) => this.link.ontology.isA(entry.concept, concept));
     return fitting.map(([id]) => id).sort().map((id) => this.get(id) as Belief<C>);
   }
 
   get(id: string): Belief | undefined {
+    const news = this.#newsToCite()?.get(id);
+    if (news) this.link.clock.evidence!.push(news);
     const entry = this.#entries.get(id);
     if (!entry) return undefined;
     const now = entry.watchers.size > 0;
     const sensed = { by: entry.by, time: now ? this.link.clock.time : entry.time, now };
     return { id, concept: entry.concept, ...entry.values, sensed } as Belief;
+  }
+
+  /** Those that were learnt or changed last, newest first. */
+  newest(limit: number): BeliefView[] {
+    return [...this.#entries].slice(-limit).reverse().map(([id, { concept, values, by, time, watchers }]) => (
+      { id, concept, values, by, time, now: watchers.size > 0 }
+    ));
   }
 
   update(id: string, concept: string, values: JsonMap, by: string, time = this.link.clock.time): Entry {
@@ -70,16 +94,35 @@ export class Beliefs {
     this.#entries.delete(id);
   }
 
-  perceive({ type, id, concept, values, sense, time, subscription }: PerceptNotice, stillAttending: boolean): void {
+  discover(discovery: Extract<News, { type: "discovery" }>): void {
+    this.#noteNews(discovery);
+    this.update(discovery.id, discovery.concept, discovery.values, "action");
+  }
+
+  perceive(percept: PerceptNotice, stillAttending: boolean): void {
+    const { type, id, concept, values, sense, time, subscription } = percept;
+    if (type === "event" || type === "started" || type === "ended") return;
+    this.#noteNews(percept);
     if (type === "missing") return this.forget(id);
     if (type === "left") return this.#unwatch(this.#entries.get(id), subscription);
-    if (type !== "entered" && type !== "updated") return;
     const { watchers } = this.update(id, concept, values, sense, time);
     if (stillAttending) watchers.add(subscription);
   }
 
   dropSubscription(subscription: number): void {
     for (const entry of this.#entries.values()) this.#unwatch(entry, subscription);
+  }
+
+  #noteNews(news: News & { id: string; concept: string }): void {
+    const { time } = this.link.clock;
+    if (time !== this.#newsTime) this.#news.clear();
+    this.#newsTime = time;
+    this.#news.set(news.id, news);
+  }
+
+  #newsToCite(): ReadonlyMap<string, News & { concept: string }> | undefined {
+    const { evidence, time } = this.link.clock;
+    return evidence && time === this.#newsTime ? this.#news : undefined;
   }
 
   #unwatch(entry: Entry | undefined, subscription: number): void {

@@ -2,8 +2,13 @@ import { checkSeconds } from "../ontology/check_value.ts";
 import { checkOptions } from "../ontology/check_values.ts";
 import { InputError } from "../ontology/input_error.ts";
 import { show } from "../ontology/json.ts";
+import type { Cause } from "../wire/commands.ts";
+import { Meter } from "../wire/meter.ts";
 import { secondsAt, ticksIn } from "../wire/time.ts";
+import { causeOf, type News } from "./causes.ts";
 import { Cancelled, type Scope } from "./scope.ts";
+
+const DIRECTOR = "(director)";
 
 /** Stops whatever was started. It is called when the wait is over, however that came about. */
 export type Stop = () => void;
@@ -16,6 +21,12 @@ export interface Timeout {
 /** Simulated time inside a worker, and everything that waits on it. */
 export class Clock {
   tick = 0;
+  /** Code runs from one wait to the next, so each wait charges the time since the last one to its owner. */
+  readonly meter = new Meter();
+  /** While a notice is being handed to a mind: the cause of any wait that it ends. */
+  stimulus: (() => Cause) | null = null;
+  /** While a condition is being tested: the news of this tick that it has looked at. */
+  evidence: News[] | null = null;
   readonly #alarms = new Map<number, Set<() => void>>();
   readonly #polls = new Set<() => void>();
 
@@ -32,16 +43,28 @@ export class Clock {
 
   /** Calls back once, in the first later tick in which the condition holds. */
   when(scope: Scope, condition: () => unknown, then: () => void): Stop {
-    const poll = (): void =>
+    const poll = (): void => {
+      const evidence = this.evidence = [] as News[];
       scope.callBack(() => {
-        if (condition() && this.#polls.delete(poll)) then();
+        if (!condition() || !this.#polls.delete(poll)) return;
+        const news = evidence.find(({ type }) => type !== "updated") ?? evidence[0];
+        if (news) scope.wake(causeOf(news, this.time));
+        then();
       });
+      this.evidence = null;
+      this.charge(scope);
+    };
     this.#polls.add(poll);
     return () => this.#polls.delete(poll);
   }
 
+  charge({ owner }: Scope): void {
+    this.meter.charge(owner.mind ?? DIRECTOR);
+  }
+
   /** Wakes whatever is due. Conditions go first, so that one which comes true at its timeout counts. */
   ring(): void {
+    this.meter.begin();
     for (const poll of [...this.#polls]) if (this.#polls.has(poll)) poll();
     for (const ring of this.#alarms.get(this.tick) ?? []) ring();
     this.#alarms.delete(this.tick);
@@ -53,6 +76,7 @@ export class Clock {
     start: (resolve: (value: T) => void, reject: (error: unknown) => void) => Stop,
     deadline?: { seconds: number | undefined; late: Late },
   ): Promise<T | Late> {
+    this.charge(scope);
     const ticks = deadline?.seconds === undefined ? undefined : ticksIn(checkSeconds(deadline.seconds, '"timeout"'));
     const { promise, resolve, reject } = Promise.withResolvers<T | Late>();
     const cancel = (): void => {
@@ -67,8 +91,14 @@ export class Clock {
       for (const stop of stops.splice(0)) stop();
       settle(value);
     };
-    stops.push(start(finish(resolve), finish(reject)), scope.onEnd(() => finish(cancel)(undefined)));
-    if (ticks !== undefined) stops.push(this.after(ticks, () => finish(resolve)(deadline!.late)));
+    const wake = (value: T | Late, cause = this.stimulus?.()): void => {
+      if (cause && stops.length > 0) scope.wake(cause);
+      finish(resolve)(value);
+    };
+    stops.push(start((value) => wake(value), finish(reject)), scope.onEnd(() => finish(cancel)(undefined)));
+    if (ticks !== undefined) {
+      stops.push(this.after(ticks, () => wake(deadline!.late, { time: this.time, type: "timeout" })));
+    }
     return promise;
   }
 

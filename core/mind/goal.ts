@@ -26,7 +26,8 @@ export function pursue<T>(link: Link, name: string, plan: () => Promise<T> | T, 
   let drop = (): void => {};
 
   const result = clock.await<GoalResult<T>, GoalResult<T>>(parent, (resolve, reject) => {
-    const [scope, goal, adopted] = [new Scope(parent.owner, parent), link.nextSerial(), clock.tick];
+    const [goal, adopted] = [link.nextSerial(), clock.tick];
+    const scope = new Scope(parent.owner, parent, goal);
     let achieved = false;
     link.send({ type: "goal", goal, name, state: "adopted" });
     drop = () => resolve({ ok: false, reason: "dropped" });
@@ -36,6 +37,9 @@ export function pursue<T>(link: Link, name: string, plan: () => Promise<T> | T, 
     scope.run(() => Promise.resolve().then(plan)).then((value) => {
       const conclude = (): void => {
         achieved = true;
+        // Whatever brought the plan to its end is also why the code after the goal goes on.
+        const since = parent.causes[0]?.time ?? 0;
+        for (const cause of scope.causes.toReversed()) if (cause.time >= since) parent.wake(cause);
         resolve({ ok: true, value });
       };
       if (scope.ended) return;

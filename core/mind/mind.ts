@@ -1,8 +1,10 @@
 import type { Json } from "../ontology/json.ts";
-import type { MindQuestion } from "../wire/commands.ts";
+import type { Cause, MindCommand, MindQuestion } from "../wire/commands.ts";
 import type { Notice } from "../wire/notices.ts";
 import { Attention } from "./attention.ts";
+import { Awareness } from "./awareness.ts";
 import { Beliefs } from "./beliefs.ts";
+import { causeOf, resultCause } from "./causes.ts";
 import { ConversationStates } from "./conversation.ts";
 import { Deeds } from "./deeds.ts";
 import type { Link } from "./link.ts";
@@ -12,34 +14,39 @@ type Announcement = Extract<Notice, { type: "context" | "reflex" }>;
 /** The parts of one running mind, and the sorting of its notices among them. Authors see it through `Me`. */
 export class Mind {
   readonly beliefs: Beliefs;
+  readonly awareness: Awareness;
   readonly attention: Attention;
   readonly deeds: Deeds;
   readonly states = new ConversationStates();
   readonly #listeners = new Set<(notice: Announcement) => void>();
   readonly #answers = new Map<number, (answer: Json) => void>();
+  /** The concept of each action under way, by its handle. */
+  readonly #doing = new Map<number, string>();
 
   constructor(readonly link: Link) {
     this.beliefs = new Beliefs(link);
+    this.awareness = new Awareness(this.beliefs);
     this.attention = new Attention(link, this.beliefs);
     this.deeds = new Deeds(link);
   }
 
   receive(notice: Notice): void {
-    if ("subscription" in notice) return this.attention.receive(notice);
-    switch (notice.type) {
-      case "feedback":
-      case "partner":
-        return this.deeds.receive(notice);
-      case "discovery":
-        return void this.beliefs.update(notice.id, notice.concept, notice.values, "action");
-      case "answer":
-        return this.#answers.get(notice.ask)?.(notice.answer);
-      case "conversation":
-        return this.states.note(notice.conversation, notice.participant, notice.state, this.link.clock.time);
-      case "context":
-      case "reflex":
-        for (const listener of [...this.#listeners]) listener(notice);
+    const { clock } = this.link;
+    this.awareness.note(notice);
+    clock.stimulus = this.#stimulusOf(notice);
+    try {
+      this.#sort(notice);
+    } finally {
+      clock.stimulus = null;
     }
+  }
+
+  /** Adds to an action or a new goal which goal it serves and what led to it. */
+  explain(command: MindCommand): MindCommand {
+    if (command.type === "schedule") this.#doing.set(command.handle, command.concept);
+    else if (command.type !== "goal" || command.state !== "adopted") return command;
+    const { goal, causes } = this.link.root.innermost();
+    return { ...command, serves: goal, ...causes.length > 0 && { causes } };
   }
 
   ask<Answer>(question: MindQuestion): Promise<Answer> {
@@ -59,9 +66,38 @@ export class Mind {
   ): void {
     const scope = this.link.root.innermost();
     const filtered = (notice: Announcement): void => {
-      if (notice.type === type) scope.callBack(() => listener(notice as Extract<Announcement, { type: Type }>));
+      if (notice.type !== type) return;
+      scope.wake(causeOf(notice, this.link.clock.time));
+      scope.callBack(() => listener(notice as Extract<Announcement, { type: Type }>));
     };
     this.#listeners.add(filtered);
     scope.onEnd(() => this.#listeners.delete(filtered));
+  }
+
+  #stimulusOf(notice: Notice): (() => Cause) | null {
+    const { time } = this.link.clock;
+    if ("subscription" in notice) return () => causeOf(notice, time);
+    if (notice.type !== "feedback" || !notice.outcome) return null;
+    const [concept, { reason }] = [this.#doing.get(notice.handle), notice.outcome];
+    this.#doing.delete(notice.handle);
+    return concept === undefined ? null : () => resultCause(concept, reason, time);
+  }
+
+  #sort(notice: Notice): void {
+    if ("subscription" in notice) return this.attention.receive(notice);
+    switch (notice.type) {
+      case "feedback":
+      case "partner":
+        return this.deeds.receive(notice);
+      case "discovery":
+        return this.beliefs.discover(notice);
+      case "answer":
+        return this.#answers.get(notice.ask)?.(notice.answer);
+      case "conversation":
+        return this.states.note(notice.conversation, notice.participant, notice.state, this.link.clock.time);
+      case "context":
+      case "reflex":
+        for (const listener of [...this.#listeners]) listener(notice);
+    }
   }
 }

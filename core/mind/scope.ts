@@ -1,5 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Random } from "../ontology/random.ts";
+import type { Cause } from "../wire/commands.ts";
+import { withCause } from "./causes.ts";
 
 /** What the pending and later awaits of a goal reject with once it has ended. It needs no catching. */
 export class Cancelled extends Error {
@@ -14,6 +16,8 @@ export class Cancelled extends Error {
 export interface Owner {
   readonly label: string | undefined;
   readonly random: Random;
+  /** The name of the mind that it runs, if it runs one. */
+  readonly mind?: string;
   /** Its code threw, and nothing caught it. */
   fail(error: unknown): void;
 }
@@ -22,11 +26,15 @@ const current = new AsyncLocalStorage<Scope>();
 
 /** A stretch of a mind's life. Whatever starts within it, across any awaits, is undone when it ends. */
 export class Scope {
+  /** What its code last woke up for, newest first. It starts with its parent's. */
+  causes: Cause[];
   #ended = false;
   readonly #cleanups = new Set<() => void>();
   readonly #leaveParent?: () => void;
 
-  constructor(readonly owner: Owner, parent?: Scope) {
+  /** @param goal The number of the goal that it belongs to. */
+  constructor(readonly owner: Owner, parent?: Scope, readonly goal: number | undefined = parent?.goal) {
+    this.causes = parent?.causes ?? [];
     this.#leaveParent = parent?.onEnd(() => this.end());
   }
 
@@ -42,6 +50,10 @@ export class Scope {
   innermost(): Scope {
     const running = current.getStore();
     return running?.owner === this.owner ? running : this;
+  }
+
+  wake(cause: Cause): void {
+    this.causes = withCause(this.causes, cause);
   }
 
   run<T>(code: () => T): T {

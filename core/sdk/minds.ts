@@ -1,3 +1,4 @@
+import type { Awareness } from "../mind/awareness.ts";
 import type { Clock } from "../mind/clock.ts";
 import type { Link } from "../mind/link.ts";
 import { Me } from "../mind/me.ts";
@@ -11,6 +12,7 @@ import { Random } from "../ontology/random.ts";
 import type { MindCommand } from "../wire/commands.ts";
 import type { Notice } from "../wire/notices.ts";
 import type { ThinkReply } from "../wire/replies.ts";
+import type { MindView } from "../wire/report.ts";
 import type { RunnerSetting } from "./plugin_runner.ts";
 import type { Scenario } from "./scenario.ts";
 import { callSite, describeThrown } from "./thrown.ts";
@@ -20,6 +22,8 @@ const MAX_COMMANDS_PER_TICK = 2000;
 /** Starts and stops a scenario's minds as the engine binds and releases them, and collects what they say. */
 export class Minds {
   readonly #running = new Map<string, Mind>();
+  /** What each mind believed when it returned, for as long as its body has no other. */
+  readonly #returned = new Map<string, Awareness>();
   /** A body's stream and serial numbers carry on from one of its minds to the next. */
   readonly #lives = new WeakMap<object, { random: Random; serial: number }>();
   #outbox: ThinkReply["minds"] = [];
@@ -34,9 +38,24 @@ export class Minds {
   receive(agent: string, notice: Notice): void {
     if (notice.type === "bound") return this.#start(agent, notice);
     const mind = this.#running.get(agent);
-    if (notice.type !== "released") return mind?.receive(notice);
-    this.#running.delete(agent);
-    mind?.link.root.end();
+    if (notice.type === "released") {
+      this.#running.delete(agent);
+      this.#returned.delete(agent);
+      mind?.link.root.end();
+    } else if (mind) {
+      this.clock.meter.begin();
+      mind.receive(notice);
+      this.clock.charge(mind.link.root);
+    }
+  }
+
+  inspect(agent: string): MindView | null {
+    return (this.#running.get(agent)?.awareness ?? this.#returned.get(agent))?.view() ?? null;
+  }
+
+  /** The milliseconds that each kind of mind has taken since the last call. */
+  measure(on: boolean): Record<string, number> {
+    return this.clock.meter.read(on);
   }
 
   takeCommands(): ThinkReply["minds"] {
@@ -52,11 +71,14 @@ export class Minds {
     const conclude = (failed: boolean): void => {
       if (root.ended) return;
       root.end();
+      this.clock.charge(root);
       this.#running.delete(agent);
+      this.#returned.set(agent, mind.awareness);
       this.#outbox.push({ agent, command: { type: "returned", binding, failed } });
     };
     const owner: Owner = {
       label: agent,
+      mind: name,
       random: life.random,
       fail: (error) => {
         if (error instanceof Cancelled) return;
@@ -65,6 +87,7 @@ export class Minds {
       },
     };
     const root = new Scope(owner);
+    const send = this.#sender(agent, root);
     const link: Link = {
       body,
       ontology: store.ontology,
@@ -73,9 +96,9 @@ export class Minds {
       root,
       holding: () => store.all(Movable).filter(({ heldBy }) => heldBy === agent).map(({ id }) => id),
       nextSerial: () => ++life.serial,
-      send: this.#sender(agent, root),
+      send: (command) => send(mind.explain(command)),
     };
-    const mind = new Mind(link);
+    const mind: Mind = new Mind(link);
     this.#running.set(agent, mind);
     const think = this.scenario.minds![name];
     // A mind that awaited a dropped goal's leftovers has nothing more to do, but has done nothing wrong.

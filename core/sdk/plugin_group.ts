@@ -1,4 +1,5 @@
 import type { Json } from "../ontology/json.ts";
+import { Meter } from "../wire/meter.ts";
 import { Neighbours } from "../wire/neighbours.ts";
 import type { ActReply, SenseReply } from "../wire/replies.ts";
 import type { ActRequest, SenseRequest } from "../wire/requests.ts";
@@ -9,6 +10,7 @@ import { describeThrown } from "./thrown.ts";
 /** The plugins that live in one guest, answering the engine's two batches of a tick. */
 export class PluginGroup {
   readonly #runners: PluginRunner[];
+  readonly #meter = new Meter();
 
   constructor(plugins: readonly Plugin[], private readonly setting: RunnerSetting) {
     const neighbours = new Neighbours(setting.store);
@@ -22,7 +24,17 @@ export class PluginGroup {
         news.type === "start" ? runner.plugin.name === news.plugin : runner.performs(news.action)
       )?.hear(news);
     }
-    return this.#runners.flatMap((runner) => runner.act().map((command) => ({ plugin: runner.plugin.name, command })));
+    this.#meter.begin();
+    return this.#runners.flatMap((runner) => {
+      const commands = runner.act().map((command) => ({ plugin: runner.plugin.name, command }));
+      this.#meter.charge(runner.plugin.name);
+      return commands;
+    });
+  }
+
+  /** The milliseconds that each plugin has taken since the last call. */
+  measure(on: boolean): Record<string, number> {
+    return this.#meter.read(on);
   }
 
   sense({ probes, wanted, tick }: SenseRequest): SenseReply {
@@ -34,8 +46,11 @@ export class PluginGroup {
         const plugin = runner.plugin.name;
         if (!faults.has(plugin)) faults.set(plugin, { plugin, ...describeThrown(error) });
         return fallback;
+      } finally {
+        this.#meter.charge(runner.plugin.name);
       }
     };
+    this.#meter.begin();
 
     const sensing = new Map(
       this.#runners.flatMap((runner) => (runner.plugin.sensors ?? []).map(({ sense }) => [sense, runner])),

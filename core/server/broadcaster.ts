@@ -45,7 +45,7 @@ export class Broadcaster {
     return { receive: (text) => this.#receive(peer, text), leave: () => this.#peers.delete(peer) };
   }
 
-  joinPoses(outlet: Outlet): Channel {
+  joinPoses(outlet: Outlet, _access: Access): Channel {
     this.#poseOutlets.set(outlet, 0);
     this.#sendSoon();
     return { receive: () => {}, leave: () => this.#poseOutlets.delete(outlet) };
@@ -120,11 +120,23 @@ export class Broadcaster {
   }
 
   #sendWorld(peer: ViewerPeer): void {
-    const { name, seed, params, layout, ontology } = this.#run;
+    const { name, seed, params, minds, contextFields, layout, ontology } = this.#run;
     const { epoch } = this.#log;
     const [concepts, entities] = [ontology.all(), this.#log.entities()];
     peer.epoch = epoch;
-    peer.send({ type: "world", epoch, access: peer.access, name, seed, params, concepts, layout, entities });
+    peer.send({
+      type: "world",
+      epoch,
+      access: peer.access,
+      name,
+      seed,
+      params,
+      minds,
+      contextFields,
+      concepts,
+      layout,
+      entities,
+    });
   }
 
   #sendPoses(): void {

@@ -7,6 +7,7 @@ const MAX_NAME_CHARACTERS = 256;
 const MAX_MESSAGE_CHARACTERS = 16_384;
 const MAX_ROUTE_POINTS = 10_000;
 const MAX_SPEED = 1000;
+const MAX_CAUSES = 4;
 
 export const name = z.string().min(1).max(MAX_NAME_CHARACTERS);
 export const text = z.string().max(MAX_MESSAGE_CHARACTERS);
@@ -48,6 +49,8 @@ const worldCommands = [
   fault,
 ] as const;
 
+export const worldCommand = z.discriminatedUnion("type", worldCommands);
+
 export const directorCommand = z.discriminatedUnion("type", [
   ...worldCommands,
   message("end", {}),
@@ -80,15 +83,33 @@ const mindQuestion = z.discriminatedUnion("type", [
   message("floorPlan", {}),
 ]);
 
+/** Something that woke a mind: a percept or other notice, the result of an action, or a wait that timed out. */
+const cause = z.object({
+  time: amount,
+  /** The type of the notice, or "result" or "timeout". */
+  type: name,
+  concept: name.optional(),
+  id: name.optional(),
+  actor: name.optional(),
+  sense: name.optional(),
+  /** Why the action failed. */
+  reason: text.optional(),
+  /** A few of the values that came with it. */
+  values: map.optional(),
+});
+
+/** What a mind may say of why it acts: the goal that it is pursuing, and what led to this, newest first. */
+const motive = { serves: serial.optional(), causes: z.array(cause).max(MAX_CAUSES).optional() };
+
 export const mindCommand = z.discriminatedUnion("type", [
-  message("schedule", { handle: serial, concept: name, args: map, options: scheduling }),
+  message("schedule", { handle: serial, concept: name, args: map, options: scheduling, ...motive }),
   message("control", { handle: serial.nullable(), control: z.enum(["abort", "interrupt", "resume"]) }),
   message("subscribe", { subscription: serial, interest }),
   message("unsubscribe", { subscription: serial }),
   message("believe", { id: name, concept: name, values: map }),
   message("forget", { id: name }),
   message("ask", { ask: serial, question: mindQuestion }),
-  message("goal", { goal: serial, name, state: z.enum(["adopted", "achieved", "dropped"]) }),
+  message("goal", { goal: serial, name, state: z.enum(["adopted", "achieved", "dropped"]), ...motive }),
   message("share", { keys: z.array(name).readonly() }),
   message("become", { mind: name, args: json }),
   message("leave", {}),
@@ -141,5 +162,6 @@ export type MindQuestion = z.infer<typeof mindQuestion>;
 export type PluginCommand = z.infer<typeof pluginCommand>;
 export type ActionCommand = z.infer<typeof actionCommand>;
 export type ActionQuestion = z.infer<typeof actionQuestion>;
+export type Cause = z.infer<typeof cause>;
 export type Scheduling = z.infer<typeof scheduling>;
 export type Interest = z.infer<typeof interest>;

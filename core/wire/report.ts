@@ -1,5 +1,11 @@
 import type { Json, JsonMap } from "../ontology/json.ts";
 import type { Vec3 } from "../ontology/space.ts";
+import type { Interest } from "./commands.ts";
+import type { PerceptNotice } from "./notices.ts";
+
+/** The newest are shown. */
+export const MAX_BELIEFS_SHOWN = 300;
+export const MAX_PERCEPTS_SHOWN = 12;
 
 /** Something that went wrong in a script or plugin. `message` begins with its place, where that is known. */
 export interface Fault {
@@ -17,15 +23,53 @@ export interface TraceRecord {
   [detail: string]: Json | undefined;
 }
 
+export interface LogEntry {
+  /** The simulated time at which it reached the host. */
+  time: number;
+  level: string;
+  text: string;
+}
+
 /** What an agent is about, for someone watching. */
 export interface AgentSummary {
   mind: string | null;
   status: "unbound" | "thinking" | "returned" | "failed";
-  /** The goals being pursued, outermost first. */
-  goals: readonly string[];
+  /** Who drives the body in place of its mind. */
+  driver: string | null;
+  /** The goals being pursued, each after the one that it serves. `depth` is 0 for an outermost one. */
+  goals: readonly { id: number; name: string; depth: number; since: number }[];
   /** `depth` is 0 for an action of the mind's, 1 for a part of that, and so on. */
-  actions: readonly { concept: string; args: JsonMap; state: string; depth: number }[];
-  /** The names of the concepts that it attends to. */
-  attending: readonly string[];
+  actions: readonly { id: number; concept: string; args: JsonMap; state: string; depth: number }[];
+  /** An instinct is one that the body started with. */
+  subscriptions: readonly (Interest & { instinct: boolean })[];
   route: readonly Vec3[] | null;
+  log: readonly LogEntry[];
+}
+
+export interface BeliefView {
+  id: string;
+  concept: string;
+  values: JsonMap;
+  /** A sense, "action" or "mind". */
+  by: string;
+  time: number;
+  /** It is being perceived at this moment. */
+  now: boolean;
+}
+
+export type PerceptView = Omit<PerceptNotice, "subscription" | "angle" | "clarity" | "intent">;
+
+/** What only the mind itself holds. Both lists have the newest first. */
+export interface MindView {
+  beliefs: readonly BeliefView[];
+  beliefCount: number;
+  percepts: readonly PerceptView[];
+}
+
+/** Wall-clock milliseconds spent over some ticks. Minds run beside the stages, and plugins within them. */
+export interface Timings {
+  ticks: number;
+  stages: Readonly<Record<string, number>>;
+  plugins: Readonly<Record<string, number>>;
+  minds: Readonly<Record<string, number>>;
 }

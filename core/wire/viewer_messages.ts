@@ -1,4 +1,5 @@
 import type { Concept, EntityRecord } from "../ontology/concept.ts";
+import type { Fields } from "../ontology/field.ts";
 import type { JsonMap } from "../ontology/json.ts";
 import type { Layout } from "./layout.ts";
 import type { AgentSummary, Fault } from "./report.ts";
@@ -13,8 +14,8 @@ export const MIN_FRAME_MS = 33;
 export const MIN_SPEED = 0.1;
 export const MAX_SPEED = 1000;
 
-/** What a token allows: to watch, or also to control. */
-export type Access = "view" | "edit";
+/** What a token allows: to watch, also to control, or only to play one body and know what it perceives. */
+export type Access = "view" | "edit" | { player: string };
 
 /** An entity, with the number that stands for it in pose frames. No number is used twice. */
 export type Numbered = readonly [serial: number, entity: EntityRecord];
@@ -28,6 +29,10 @@ export interface WorldMessage {
   name: string;
   seed: number;
   params: JsonMap;
+  /** The names of the scenario's minds. */
+  minds: readonly string[];
+  /** The declared keys of every agent's context. */
+  contextFields: Fields;
   concepts: readonly Concept[];
   layout: Layout;
   entities: readonly Numbered[];

@@ -19,7 +19,7 @@ export interface Shown {
 /** The browser's copy of one run's world. */
 export class Replica {
   readonly store: Store;
-  readonly about: Pick<WorldMessage, "epoch" | "access" | "name" | "seed" | "params">;
+  readonly about: Omit<WorldMessage, "concepts" | "layout" | "entities">;
   layout: Layout;
   readonly #byId = new Map<string, Shown>();
   readonly #bySerial = new Map<number, Shown>();

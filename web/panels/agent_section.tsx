@@ -4,7 +4,8 @@ import { formatValue } from "./format.ts";
 
 /** What a body's mind is pursuing, doing and attending to. */
 export function AgentSection({ summary }: { summary: AgentSummary }): VNode {
-  const { mind, status, goals, actions, attending } = summary;
+  const { mind, status, goals, actions, subscriptions } = summary;
+  const attending = subscriptions.map(({ concept }) => concept);
   const indent = (depth: number): { marginLeft: string } => ({ marginLeft: `${10 * depth}px` });
   return (
     <section>
@@ -14,7 +15,7 @@ export function AgentSection({ summary }: { summary: AgentSummary }): VNode {
       </p>
       <h3>Goals</h3>
       {goals.length === 0 && <p class="note">None</p>}
-      <ol class="tree">{goals.map((goal, index) => <li key={index}>{goal}</li>)}</ol>
+      <ol class="tree">{goals.map((goal, index) => <li key={index}>{goal.name}</li>)}</ol>
       <h3>Actions</h3>
       {actions.length === 0 && <p class="note">None</p>}
       <ol class="tree">

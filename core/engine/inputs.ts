@@ -1,0 +1,106 @@
+import type { ZodType } from "zod";
+import type { BodyEntity } from "../body/simulation.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import { type MindCommand, mindCommand, type WorldCommand, worldCommand } from "../wire/commands.ts";
+import { applyMindCommand } from "./mind_commands.ts";
+import type { Driver, Reins, Verdict } from "./run.ts";
+import type { State } from "./state.ts";
+import { applyWorldCommand, type Author } from "./world_commands.ts";
+
+export const MAX_WAITING_INPUTS = 200_000;
+const CLOSED = "The run has been closed.";
+
+/** Something that the run could not have worked out by itself, as plain data. */
+type Input =
+  | { type: "world"; by: string; command: WorldCommand }
+  | { type: "take over" | "hand back"; by: string; agent: string }
+  | { type: "mind"; by: string; agent: string; command: MindCommand };
+
+/** What comes from outside the script, waiting for the next tick boundary. */
+export class Inputs {
+  readonly #waiting: { input: Input; driver?: Driver; settle(reason: string | null): void }[] = [];
+  #closed = false;
+
+  constructor(private readonly state: State) {}
+
+  submit(given: WorldCommand, by: string): Verdict {
+    return checked(worldCommand, given, (command) => this.#enqueue({ type: "world", by, command }));
+  }
+
+  drive(agent: string, given: Driver): Reins {
+    // An object of its own, so that reins which were handed back stay dead if their driver takes the body again.
+    const driver: Driver = { name: given.name, receive: (notice) => given.receive(notice) };
+    const enqueue = (input: Input): Verdict => this.#enqueue(input, driver);
+    const by = driver.name;
+    return {
+      taken: enqueue({ type: "take over", by, agent }),
+      send: (given) => checked(mindCommand, given, (command) => enqueue({ type: "mind", by, agent, command })),
+      handBack: () => enqueue({ type: "hand back", by, agent }),
+    };
+  }
+
+  /** Call it between ticks. Returns whether there were any. */
+  applyWaiting(): boolean {
+    if (this.#waiting.length === 0) return false;
+    const { journal } = this.state;
+    // They belong to the coming tick, however long before it they are applied, so that their notices and events do too.
+    journal.tick++;
+    try {
+      for (const { input, driver, settle } of this.#waiting.splice(0)) settle(this.#attempt(input, driver));
+    } finally {
+      journal.tick--;
+    }
+    return true;
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const { settle } of this.#waiting.splice(0)) settle(CLOSED);
+  }
+
+  #enqueue(input: Input, driver?: Driver): Verdict {
+    if (this.#closed) return Promise.resolve(CLOSED);
+    if (this.#waiting.length >= MAX_WAITING_INPUTS) {
+      return Promise.resolve(`More than ${MAX_WAITING_INPUTS} inputs are waiting for the next tick.`);
+    }
+    return new Promise((settle) => this.#waiting.push({ input, driver, settle }));
+  }
+
+  #attempt(input: Input, driver: Driver | undefined): string | null {
+    try {
+      this.#apply(input, driver);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return error.problem;
+    }
+    this.state.journal.witness(input);
+    return null;
+  }
+
+  #apply(input: Input, driver: Driver | undefined): void {
+    const { state, state: { agents } } = this;
+    const author: Author = { name: input.by, placeOf: () => input.by };
+    if (input.type === "world") return applyWorldCommand(state, input.command, author);
+    const body = this.#body(input.agent);
+    if (input.type === "take over") return agents.takeOver(body, driver!);
+    if (agents.driverOf(body.id) !== driver) throw new InputError(`"${body.id}" is not driven by ${input.by}.`);
+    if (input.type !== "mind" || input.command.type === "returned") return agents.handBack(body);
+    applyMindCommand(state, body, input.command, { ...author, agent: body.id });
+    if (input.command.type === "become") agents.handBack(body);
+  }
+
+  #body(id: string): BodyEntity {
+    const body = this.state.store.find(Body, id);
+    if (!body) throw new InputError(`There is no body "${id}".`);
+    return body;
+  }
+}
+
+/** Passes on a copy, so that the caller's later changes to the command cannot reach the world. */
+function checked<Command>(schema: ZodType<Command>, given: unknown, then: (command: Command) => Verdict): Verdict {
+  const { data, error } = schema.safeParse(given);
+  if (!error) return then(structuredClone(data));
+  const [{ path, message }] = error.issues;
+  return Promise.resolve(`The command is malformed (${path.join(".") || "as a whole"}: ${message}).`);
+}
