@@ -61,7 +61,7 @@ export class Engine implements Run {
   }
 
   get layout(): Layout {
-    return this.#layout;
+    return this.#stepping ? this.#layout : this.#layout = this.state.world.settle();
   }
 
   get minds(): string[] {
@@ -123,7 +123,7 @@ export class Engine implements Run {
 
   flush(): void {
     this.#flushWanted = this.#stepping;
-    if (!this.#stepping) this.#applyInputs();
+    if (!this.#stepping) this.#inputs.applyWaiting();
   }
 
   /** Gives the script its last word, and collects the results still on their way. Step no further after this. */
@@ -168,7 +168,8 @@ export class Engine implements Run {
     const due = this.#thoughts.length >= COMMAND_DELAY_TICKS ? this.#thoughts.shift() : undefined;
     const thought = await due?.reply;
     stages.charge("wait for minds");
-    this.#applyInputs();
+    this.#inputs.applyWaiting();
+    this.#layout = state.world.settle();
     state.journal.tick++;
     if (thought) this.#apply(thought, due!.tick, () => true);
     stages.charge("apply commands");
@@ -182,10 +183,6 @@ export class Engine implements Run {
     if (this.script.failure) state.agents.failAll();
     this.#think("think");
     stages.charge("hash and send");
-  }
-
-  #applyInputs(): void {
-    if (this.#inputs.applyWaiting()) this.#layout = this.state.world.settle();
   }
 
   #think(type: "think" | "finish"): void {

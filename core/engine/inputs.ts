@@ -40,9 +40,8 @@ export class Inputs {
     };
   }
 
-  /** Call it between ticks. Returns whether there were any. */
-  applyWaiting(): boolean {
-    if (this.#waiting.length === 0) return false;
+  /** Call it between ticks. */
+  applyWaiting(): void {
     const { journal } = this.state;
     // They belong to the coming tick, however long before it they are applied, so that their notices and events do too.
     journal.tick++;
@@ -51,7 +50,6 @@ export class Inputs {
     } finally {
       journal.tick--;
     }
-    return true;
   }
 
   close(): void {

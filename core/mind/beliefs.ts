@@ -11,7 +11,7 @@ const MAX_BELIEFS = 20_000;
 
 /** Where a belief comes from. */
 export interface Provenance {
-  /** A sense, "action" for what an action discovered, or "mind" for what the mind took on by itself. */
+  /** A sense, "action" for what an action discovered, or the source that the mind gave: by default "mind". */
   by: string;
   /** When it was last perceived or changed, in simulated seconds. */
   time: number;
@@ -35,6 +35,8 @@ interface Entry {
 
 /** A mind's memory of entities. It changes only through percepts, discoveries and the mind's own word. */
 export class Beliefs {
+  /** Told the id of each entity whose belief is written or dropped. */
+  readonly listeners = new Set<(id: string) => void>();
   readonly #entries = new Map<string, Entry>();
   /** What was learnt of each entity at the time `#newsTime`: the evidence for a condition that comes true then. */
   readonly #news = new Map<string, News & { concept: string }>();
@@ -86,12 +88,14 @@ export class Beliefs {
     };
     this.#entries.delete(id);
     this.#entries.set(id, entry);
-    if (this.#entries.size > MAX_BELIEFS) this.#entries.delete(this.#entries.keys().next().value!);
+    if (this.#entries.size > MAX_BELIEFS) this.forget(this.#entries.keys().next().value!);
+    for (const listener of this.listeners) listener(id);
     return entry;
   }
 
   forget(id: string): void {
     this.#entries.delete(id);
+    for (const listener of this.listeners) listener(id);
   }
 
   discover(discovery: Extract<News, { type: "discovery" }>): void {

@@ -115,7 +115,7 @@ export class Me<Params = JsonMap> {
   }
 
   /** Pursues a named goal. When it ends, for whatever reason, so do its actions, subscriptions and subgoals. */
-  goal<T>(name: string, plan: () => Promise<T> | T, options: GoalOptions = {}): Goal<T> {
+  goal<T>(name: string, plan: () => Promise<T> | T, options: GoalOptions<NoInfer<T>> = {}): Goal<T> {
     return pursue(this.#link, name, plan, options);
   }
 
@@ -206,15 +206,18 @@ export class Me<Params = JsonMap> {
     return belief && this.ontology.isA(belief.concept, concept) ? belief : undefined;
   }
 
-  /** Takes something as true, as when it has been told or has inferred it. Its routes follow. */
+  /** Takes something as true, as when told of it, and its routes follow. `source` says who or what says so. */
   believe<C extends EntityConcept>(
     concept: C,
     entity: Ref,
     fields: { [K in keyof ValuesOf<C>]?: ValuesOf<C>[K] | (Vec3 extends ValuesOf<C>[K] ? Position : never) } = {},
+    options: { source?: string } = {},
   ): void {
+    checkOptions(options, ["source"], "me.believe");
+    const source = checkName(options.source ?? "mind", "The source of a belief");
     const id = checkId(entity, "The entity given to me.believe");
     const values = checkBelief(requireConcept(concept, ["entity"], "me.believe"), id, fields);
-    this.#mind.beliefs.update(id, concept.name, values, "mind");
+    this.#mind.beliefs.update(id, concept.name, values, source);
     this.#link.send({ type: "believe", id, concept: concept.name, values });
   }
 
@@ -222,6 +225,14 @@ export class Me<Params = JsonMap> {
     const id = checkId(entity, "The entity given to me.forget");
     this.#mind.beliefs.forget(id);
     this.#link.send({ type: "forget", id });
+  }
+
+  /** Calls back, until the current goal ends, with the id of each entity whose belief is written or dropped. */
+  onBelief(listener: (id: string) => unknown): void {
+    const [scope, { listeners }] = [this.#link.root.innermost(), this.#mind.beliefs];
+    const call = (id: string): void => scope.callBack(() => listener(id));
+    listeners.add(call);
+    scope.onEnd(() => listeners.delete(call));
   }
 
   /** The actions that an entity offers, as far as this mind knows. */

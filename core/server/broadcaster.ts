@@ -1,12 +1,13 @@
 import type { Run } from "../engine/run.ts";
 import { InputError } from "../ontology/input_error.ts";
-import type { Layout } from "../wire/layout.ts";
-import { encodeFrame } from "../wire/viewer_frames.ts";
-import { type Access, MIN_FRAME_MS } from "../wire/viewer_messages.ts";
-import { ChangeLog } from "./change_log.ts";
+import { type Access, type Driving, MIN_FRAME_MS, playedBy, type ViewerMessage } from "../wire/viewer_messages.ts";
+import { Feed } from "./feed.ts";
+import { Inspections } from "./inspections.ts";
 import type { LiveWorld } from "./live_world.ts";
+import { PlayerScenery } from "./player_scenery.ts";
 import { readMessage } from "./read_message.ts";
-import { isBehind, type Outlet, ViewerPeer } from "./viewer_peer.ts";
+import { Seats } from "./seats.ts";
+import { isBehind, type Outlet, type PoseOutlet, ViewerPeer } from "./viewer_peer.ts";
 
 const MAX_FAULTS_SENT = 50;
 /** How soon a viewer that was passed over is tried again, should the world be paused. */
@@ -18,57 +19,127 @@ export interface Channel {
   leave(): void;
 }
 
-/** Keeps every viewer up to date with a live world, and passes on the controls of those who may use them. */
+/** What is kept for one run, and dropped with it. */
+interface Showing {
+  run: Run;
+  feed: Feed;
+  /** By the body played. */
+  players: Map<string, { scenery: PlayerScenery; feed: Feed }>;
+  seats: Seats;
+  inspections: Inspections;
+}
+
+/** Keeps every viewer up to date with a live world, and passes on the controls and orders of those who may give them. */
 export class Broadcaster {
-  #run: Run;
-  #log: ChangeLog;
-  #layout: Layout;
+  #showing: Showing;
   #lastSent = -Infinity;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #timerDue = Infinity;
   readonly #peers = new Set<ViewerPeer>();
-  /** Each pose socket, with the count of moves that it has been sent. */
-  readonly #poseOutlets = new Map<Outlet, number>();
+  readonly #poseOutlets = new Set<PoseOutlet>();
   readonly #stopListening: () => void;
 
   constructor(private readonly world: LiveWorld) {
-    this.#run = world.run;
-    this.#log = new ChangeLog(this.#run.store, 1);
-    this.#layout = this.#run.layout;
-    this.#stopListening = world.listen(() => this.#sendSoon());
+    this.#showing = this.#show(world.run, 1);
+    this.#stopListening = world.listen(() => {
+      if (world.run !== this.#showing.run) this.#followNewRun();
+      this.#sendSoon();
+    });
   }
 
   joinWorld(outlet: Outlet, access: Access): Channel {
     const peer = new ViewerPeer(outlet, access);
     this.#peers.add(peer);
+    this.#seatPlayer(peer);
     this.#sendSoon();
-    return { receive: (text) => this.#receive(peer, text), leave: () => this.#peers.delete(peer) };
+    return {
+      receive: (text) => this.#refusing(peer, () => this.#receive(peer, readMessage(text))),
+      leave: () => this.#leave(peer),
+    };
   }
 
-  joinPoses(outlet: Outlet, _access: Access): Channel {
-    this.#poseOutlets.set(outlet, 0);
+  joinPoses(outlet: Outlet, access: Access): Channel {
+    const poses = { outlet, access, moves: 0 };
+    this.#poseOutlets.add(poses);
     this.#sendSoon();
-    return { receive: () => {}, leave: () => this.#poseOutlets.delete(outlet) };
+    return { receive: () => {}, leave: () => this.#poseOutlets.delete(poses) };
   }
 
   close(): void {
     clearTimeout(this.#timer);
     this.#timerDue = -Infinity;
     this.#stopListening();
-    this.#log.stop();
+    this.#stopShowing();
+    this.#peers.clear();
   }
 
-  #receive(peer: ViewerPeer, text: string): void {
+  #show(run: Run, epoch: number): Showing {
+    const seats = new Seats(run);
+    const inspections = new Inspections(run, {
+      peers: () => [...this.#peers].filter((peer) => peer.epoch === epoch && playedBy(peer.access) === null),
+      drivenMind: (id) => seats.of(id)?.mind,
+    });
+    return { run, feed: new Feed(run, epoch), players: new Map(), seats, inspections };
+  }
+
+  #stopShowing(): void {
+    this.#showing.feed.close();
+    this.#showing.inspections.close();
+  }
+
+  #followNewRun(): void {
+    this.#stopShowing();
+    this.#showing = this.#show(this.world.run, this.#showing.feed.epoch + 1);
+    for (const poses of this.#poseOutlets) poses.moves = 0;
+    for (const peer of this.#peers) this.#seatPlayer(peer);
+  }
+
+  #seatPlayer(peer: ViewerPeer): void {
+    const id = playedBy(peer.access);
+    if (id !== null) this.#refusing(peer, () => this.#drive(peer, { type: "take", id }));
+  }
+
+  #leave(peer: ViewerPeer): void {
+    if (!this.#peers.delete(peer)) return;
+    const { seats, run } = this.#showing;
+    seats.leave(peer);
+    run.flush();
+    this.#sendSoon();
+  }
+
+  #receive(peer: ViewerPeer, message: ViewerMessage): void {
+    if (message.type === "inspect") {
+      if (playedBy(peer.access) !== null) throw new InputError("A player's link has no inspector.");
+      peer.look(message);
+    } else if ("id" in message) this.#drive(peer, message);
+    else if (peer.access === "edit") this.world.control(message);
+    else if (peer.access === "view") throw new InputError("This link can only watch. The controls need the edit link.");
+    else throw new InputError("A player's link cannot control the run.");
+    this.#sendSoon();
+  }
+
+  #drive(peer: ViewerPeer, message: Driving): void {
+    const { seats, run } = this.#showing;
+    for (const verdict of seats.receive(peer, message)) {
+      verdict.then((reason) => {
+        if (reason !== null && run === this.#showing.run) this.#refuse(peer, reason);
+        this.#sendSoon();
+      });
+    }
+    run.flush();
+  }
+
+  #refusing(peer: ViewerPeer, attempt: () => void): void {
     try {
-      const message = readMessage(text);
-      if (message.type === "inspect") peer.inspecting = message.id;
-      else if (peer.access === "edit") this.world.control(message);
-      else throw new InputError("This link can only watch. The controls need the edit link.");
-      this.#sendSoon();
+      attempt();
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      if (!isBehind(peer.outlet)) peer.send({ type: "refused", reason: error.message });
+      this.#refuse(peer, error.message);
     }
+  }
+
+  #refuse(peer: ViewerPeer, reason: string): void {
+    if (this.#peers.has(peer) && !isBehind(peer.outlet)) peer.send({ type: "refused", reason });
   }
 
   #sendSoon(gap = MIN_FRAME_MS): void {
@@ -82,74 +153,41 @@ export class Broadcaster {
   #send(): void {
     this.#timerDue = Infinity;
     this.#lastSent = performance.now();
-    if (this.world.run !== this.#run) this.#followNewRun();
-    const news = this.#takeNews();
-    for (const peer of this.#peers) this.#sendNews(peer, news);
-    this.#sendPoses();
-  }
-
-  #followNewRun(): void {
-    this.#run = this.world.run;
-    this.#layout = this.#run.layout;
-    this.#log.stop();
-    this.#log = new ChangeLog(this.#run.store, this.#log.epoch + 1);
-    for (const outlet of this.#poseOutlets.keys()) this.#poseOutlets.set(outlet, 0);
-  }
-
-  /** The messages that every viewer must have in order, already as text. */
-  #takeNews(): string[] {
-    const { layout } = this.#run;
-    const news = [this.#log.takeChanges(), layout === this.#layout ? null : { type: "layout", layout }];
-    this.#layout = layout;
-    return this.#peers.size === 0 ? [] : news.filter((message) => message).map((message) => JSON.stringify(message));
-  }
-
-  #sendNews(peer: ViewerPeer, news: readonly string[]): void {
-    if (isBehind(peer.outlet)) {
-      if (news.length > 0) peer.epoch = null;
-      return this.#sendSoon(RETRY_MS);
+    const peers = Map.groupBy(this.#peers, ({ access }) => playedBy(access));
+    const outlets = Map.groupBy(this.#poseOutlets, ({ access }) => playedBy(access));
+    for (const player of new Set([null, ...peers.keys(), ...outlets.keys()])) {
+      const feed = player === null ? this.#showing.feed : this.#playerFeed(player);
+      if (!feed.send(peers.get(player) ?? [], outlets.get(player) ?? [])) this.#sendSoon(RETRY_MS);
     }
-    if (peer.epoch === this.#log.epoch) news.forEach((text) => peer.outlet.send(text));
-    else this.#sendWorld(peer);
-    const { metrics, faults } = this.#run;
+    for (const peer of this.#peers) {
+      if (isBehind(peer.outlet)) this.#sendSoon(RETRY_MS);
+      else this.#sendState(peer);
+    }
+    this.#showing.inspections.refresh();
+  }
+
+  #playerFeed(body: string): Feed {
+    const { run, players, seats, feed: { epoch } } = this.#showing;
+    if (!players.has(body)) {
+      const scenery = new PlayerScenery(run, body);
+      players.set(body, { scenery, feed: new Feed(scenery, epoch) });
+    }
+    const { scenery, feed } = players.get(body)!;
+    scenery.follow(seats.played(body));
+    return feed;
+  }
+
+  #sendState(peer: ViewerPeer): void {
+    const { run, seats } = this.#showing;
+    const { status } = this.world;
+    peer.update({ type: "seat", seat: seats.heldBy(peer)?.view ?? null });
+    // An error may quote the script.
+    if (playedBy(peer.access) !== null) return peer.update({ type: "status", status: { ...status, error: null } });
+    const { metrics, faults } = run;
     const results = { metrics, faults: faults.slice(-MAX_FAULTS_SENT), faultCount: faults.length };
     peer.update({ type: "results", results });
-    peer.update({ type: "status", status: this.world.status });
+    peer.update({ type: "status", status });
     const id = peer.inspecting;
-    if (id !== null) peer.update({ type: "inspection", id, summary: this.#run.inspect(id) });
-  }
-
-  #sendWorld(peer: ViewerPeer): void {
-    const { name, seed, params, minds, contextFields, layout, ontology } = this.#run;
-    const { epoch } = this.#log;
-    const [concepts, entities] = [ontology.all(), this.#log.entities()];
-    peer.epoch = epoch;
-    peer.send({
-      type: "world",
-      epoch,
-      access: peer.access,
-      name,
-      seed,
-      params,
-      minds,
-      contextFields,
-      concepts,
-      layout,
-      entities,
-    });
-  }
-
-  #sendPoses(): void {
-    const frames = new Map<number, Uint8Array<ArrayBuffer>>();
-    for (const [outlet, moves] of this.#poseOutlets) {
-      if (moves === this.#log.moves) continue;
-      if (isBehind(outlet)) {
-        this.#sendSoon(RETRY_MS);
-        continue;
-      }
-      if (!frames.has(moves)) frames.set(moves, encodeFrame(this.#log.frameSince(moves)));
-      outlet.send(frames.get(moves)!);
-      this.#poseOutlets.set(outlet, this.#log.moves);
-    }
+    if (id !== null) peer.update({ type: "inspection", id, summary: run.inspect(id) });
   }
 }

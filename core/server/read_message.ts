@@ -1,14 +1,26 @@
 import { z } from "zod";
 import { InputError } from "../ontology/input_error.ts";
 import { show } from "../ontology/json.ts";
-import { MAX_SPEED, MIN_SPEED, type ViewerMessage } from "../wire/viewer_messages.ts";
+import { map, name } from "../wire/commands.ts";
+import { MAX_ORDERS_IN_A_ROW, MAX_SPEED, MIN_SPEED, TOPICS, type ViewerMessage } from "../wire/viewer_messages.ts";
 
 const SPEED_RULE = `The speed must be "max" or from ${MIN_SPEED} to ${MAX_SPEED}`;
 
 const MESSAGE: z.ZodType<ViewerMessage> = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["play", "pause", "step", "restart"]) }),
   z.object({ type: z.literal("speed"), speed: z.union([z.literal("max"), z.number().min(MIN_SPEED).max(MAX_SPEED)]) }),
-  z.object({ type: z.literal("inspect"), id: z.string().nullable() }),
+  z.object({
+    type: z.literal("inspect"),
+    id: z.string().nullable(),
+    action: z.int().nullish(),
+    topic: z.enum(TOPICS).nullish(),
+  }),
+  z.object({ type: z.enum(["take", "release", "stop"]), id: name }),
+  z.object({
+    type: z.literal("do"),
+    id: name,
+    orders: z.array(z.object({ concept: name, args: map })).min(1).max(MAX_ORDERS_IN_A_ROW),
+  }),
 ]);
 
 /** Checks what a viewer sent. */

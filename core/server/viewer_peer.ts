@@ -1,4 +1,4 @@
-import type { Access, ServerMessage } from "../wire/viewer_messages.ts";
+import type { Access, Looking, ServerMessage, Topic } from "../wire/viewer_messages.ts";
 
 /** With more than this waiting to be sent, a viewer is passed over until it has caught up. */
 export const MAX_BUFFERED_BYTES = 256 * 1024;
@@ -7,6 +7,14 @@ export const MAX_BUFFERED_BYTES = 256 * 1024;
 export interface Outlet {
   readonly bufferedAmount: number;
   send(data: string | Uint8Array<ArrayBuffer>): void;
+}
+
+/** One browser's pose socket. */
+export interface PoseOutlet {
+  readonly outlet: Outlet;
+  readonly access: Access;
+  /** The count of moves that it has been sent. */
+  moves: number;
 }
 
 export function isBehind(outlet: Outlet): boolean {
@@ -18,9 +26,16 @@ export class ViewerPeer {
   /** The run of which it has heard every change; null if it needs the whole world. */
   epoch: number | null = null;
   inspecting: string | null = null;
+  /** The action whose reasons it has asked for. */
+  asked: number | null = null;
+  topic: Topic | null = null;
   readonly #latest = new Map<ServerMessage["type"], string>();
 
   constructor(readonly outlet: Outlet, readonly access: Access) {}
+
+  look({ id, action = null, topic = null }: Looking): void {
+    [this.inspecting, this.asked, this.topic] = [id, action, topic];
+  }
 
   send(message: ServerMessage): void {
     if (message.type === "world") this.#latest.clear();

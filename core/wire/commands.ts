@@ -109,7 +109,7 @@ export const mindCommand = z.discriminatedUnion("type", [
   message("believe", { id: name, concept: name, values: map }),
   message("forget", { id: name }),
   message("ask", { ask: serial, question: mindQuestion }),
-  message("goal", { goal: serial, name, state: z.enum(["adopted", "achieved", "dropped"]), ...motive }),
+  message("goal", { goal: serial, name, state: z.enum(["adopted", "achieved", "failed", "dropped"]), ...motive }),
   message("share", { keys: z.array(name).readonly() }),
   message("become", { mind: name, args: json }),
   message("leave", {}),

@@ -1,8 +1,10 @@
 import type { Concept, EntityRecord } from "../ontology/concept.ts";
 import type { Fields } from "../ontology/field.ts";
 import type { JsonMap } from "../ontology/json.ts";
+import type { Cause } from "./commands.ts";
 import type { Layout } from "./layout.ts";
-import type { AgentSummary, Fault } from "./report.ts";
+import type { AgentSummary, Fault, MindView, Timings } from "./report.ts";
+import type { ActionRecord, Series, Timeline } from "./viewer_history.ts";
 
 /** JSON both ways. */
 export const WORLD_SOCKET = "/socket/world";
@@ -16,6 +18,11 @@ export const MAX_SPEED = 1000;
 
 /** What a token allows: to watch, also to control, or only to play one body and know what it perceives. */
 export type Access = "view" | "edit" | { player: string };
+
+/** The body that a player's token is for, or null for any other token. */
+export function playedBy(access: Access): string | null {
+  return typeof access === "object" ? access.player : null;
+}
 
 /** An entity, with the number that stands for it in pose frames. No number is used twice. */
 export type Numbered = readonly [serial: number, entity: EntityRecord];
@@ -62,6 +69,15 @@ export interface Results {
   faultCount: number;
 }
 
+/** The body that this viewer has taken over. */
+export interface SeatView {
+  id: string;
+  /** The concepts of the orders that it has yet to finish. */
+  doing: readonly string[];
+  /** What it heard and noticed, and how its orders ended, oldest first. */
+  news: readonly Cause[];
+}
+
 export type ServerMessage =
   | WorldMessage
   | ChangesMessage
@@ -69,6 +85,11 @@ export type ServerMessage =
   | { type: "status"; status: Status }
   | { type: "results"; results: Results }
   | { type: "inspection"; id: string; summary: AgentSummary | null }
+  | { type: "mind"; id: string; view: MindView | null; actions: readonly ActionRecord[] }
+  | { type: "timeline"; timeline: Timeline }
+  | { type: "charts"; series: readonly Series[] }
+  | { type: "timings"; timings: Timings }
+  | { type: "seat"; seat: SeatView | null }
   | { type: "refused"; reason: string };
 
 /** These need the edit token. */
@@ -76,4 +97,28 @@ export type Control =
   | { type: "play" | "pause" | "step" | "restart" }
   | { type: "speed"; speed: number | "max" };
 
-export type ViewerMessage = Control | { type: "inspect"; id: string | null };
+export const TOPICS = ["timeline", "charts", "timings"] as const;
+export type Topic = typeof TOPICS[number];
+
+/** All that a viewer is looking at: a body, one of its actions, and a topic. The server sends nothing else. */
+export interface Looking {
+  type: "inspect";
+  id: string | null;
+  action?: number | null;
+  topic?: Topic | null;
+}
+
+export const MAX_ORDERS_IN_A_ROW = 4;
+
+/** An action or act for a body that has been taken over. */
+export interface Order {
+  concept: string;
+  args: JsonMap;
+}
+
+/** These need the edit token, or that of the body's player. */
+export type Driving =
+  | { type: "take" | "release" | "stop"; id: string }
+  | { type: "do"; id: string; orders: readonly Order[] };
+
+export type ViewerMessage = Control | Looking | Driving;
