@@ -19,7 +19,9 @@ export type { Route } from "./core/wire/route.ts";
 // Plugins
 export type { Execution, Part, Steps } from "./core/sdk/execution.ts";
 export { carry, compute, definePlugin, perform, type Plugin, type Sensor, type Stimulus } from "./core/sdk/plugin.ts";
-export type { World } from "./core/sdk/plugin_world.ts";
+export type { MachineCall } from "./core/sdk/machine_call.ts";
+export { pluginOptions } from "./core/sdk/plugin_options.ts";
+export type { Said, World } from "./core/sdk/plugin_world.ts";
 
 // Declaring concepts
 export { type Concept, type Entity, isA, type ValuesOf } from "./core/ontology/concept.ts";

@@ -5,6 +5,7 @@ import { harmlessText } from "../sandbox/harmless_text.ts";
 import { addLevelCommand } from "./level_command.ts";
 import { addNewCommand } from "./new_command.ts";
 import { addOntologyCommand } from "./ontology_command.ts";
+import { addPluginCommands } from "./plugin_command.ts";
 import { addRunCommand } from "./run_command.ts";
 import { addServeCommand } from "./serve_command.ts";
 
@@ -15,7 +16,16 @@ const program = new Command("incarna")
   .description("A scriptable sandbox for intelligent virtual agents.")
   .version(manifest.version)
   .exitOverride();
-for (const addCommand of [addRunCommand, addServeCommand, addNewCommand, addOntologyCommand, addLevelCommand]) {
+for (
+  const addCommand of [
+    addRunCommand,
+    addServeCommand,
+    addNewCommand,
+    addPluginCommands,
+    addOntologyCommand,
+    addLevelCommand,
+  ]
+) {
   addCommand(program);
 }
 

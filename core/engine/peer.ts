@@ -4,6 +4,11 @@ import { isMap } from "../ontology/json.ts";
 import { thrownReply } from "../wire/replies.ts";
 import type { Request } from "../wire/requests.ts";
 import type { Change, Store } from "../wire/store.ts";
+import type { Confinement } from "./confinement/confinement.ts";
+import { Supervisor } from "./confinement/supervisor.ts";
+
+/** A guest with nothing to do is still sent its changes once there are this many. */
+const MAX_UNSENT_CHANGES = 20_000;
 
 /** Code that the engine talks to: a script or some plugins, in a sandbox or in the host. */
 export interface Guest {
@@ -11,6 +16,8 @@ export interface Guest {
   readonly name: string;
   /** It reads the engine's own store, and so needs no replica. */
   readonly inHost: boolean;
+  /** Set if it is an installed plugin. */
+  readonly confinement?: Confinement;
   request(request: Request): Promise<unknown>;
   /** The author's file and line in a stack trace. */
   locate(stack: string): string | undefined;
@@ -29,10 +36,25 @@ export class GuestFailure extends Error {
 /** The engine's end of the wire to one guest. It keeps the guest's replica current and checks every reply. */
 export class Peer {
   failure: GuestFailure | null = null;
+  readonly supervisor: Supervisor | undefined;
   #changes: Change[] = [];
 
-  constructor(readonly guest: Guest, store: Store) {
-    if (!guest.inHost) store.listen((change) => this.failure ?? this.#changes.push(change));
+  constructor(readonly guest: Guest, private readonly store: Store) {
+    this.supervisor = guest.confinement && new Supervisor(guest.confinement, store);
+    if (guest.inHost) return;
+    store.listen((change, { concept }) => {
+      if (!this.failure && this.#mayRead(concept)) this.#changes.push(change);
+    });
+  }
+
+  get isFarBehind(): boolean {
+    return !this.failure && this.#changes.length > MAX_UNSENT_CHANGES;
+  }
+
+  /** The guest is being started again, with an empty replica. */
+  beginAgain(): void {
+    this.failure = null;
+    this.#changes = this.store.snapshot().filter((change) => change[0] === "add" && this.#mayRead(change[1].concept));
   }
 
   takeChanges(): Change[] {
@@ -67,5 +89,9 @@ export class Peer {
 
   placeOf(stack: string): string {
     return this.guest.locate(stack) ?? this.guest.name;
+  }
+
+  #mayRead(concept: string): boolean {
+    return this.supervisor?.rights.mayRead(concept) ?? true;
   }
 }

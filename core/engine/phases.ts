@@ -1,16 +1,22 @@
 // The two phases in which plugins run. Each guest gets one batch, and all of them read the same frozen tick.
 import { failure } from "../body/action/doing.ts";
-import { InputError } from "../ontology/input_error.ts";
 import { checkValue } from "../ontology/check_value.ts";
-import type { PluginCommand } from "../wire/commands.ts";
-import { actReply, senseReply } from "../wire/replies.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { type ActReply, actReply, type SenseReply, senseReply } from "../wire/replies.ts";
+import type { ActRequest, Probe } from "../wire/requests.ts";
 import { applyActionCommand } from "./action_commands.ts";
+import { redactAct, redactProbe } from "./confinement/redact.ts";
+import { restartPlugins } from "./confinement/restart.ts";
+import { dismiss, misconduct } from "./dismiss.ts";
 import { GuestFailure, type Peer } from "./peer.ts";
 import type { State } from "./state.ts";
 import { applyWorldCommand } from "./world_commands.ts";
 
+export { dismiss, misconduct };
+
 export async function actPhase(state: State): Promise<void> {
   const { bodies, plugins, tick } = state;
+  await restartPlugins(state);
   bodies.prepareToAct();
   const news = Map.groupBy(bodies.actions.takeNews(), ({ plugin }) => plugins.peerOf(plugin)!);
   const performing = new Set(bodies.actions.all().map(({ performer }) => plugins.peerOf(performer!.plugin)));
@@ -18,20 +24,27 @@ export async function actPhase(state: State): Promise<void> {
     type: "act",
     tick,
     events: bodies.events.takeNew(),
+    acts: plugins.endedActs.splice(0),
     contextChanges: state.contextChanges.splice(0),
+    answers: [],
   } as const;
 
-  const busy = plugins.peers().filter((peer) => plugins.hasSystems(peer) || performing.has(peer) || news.has(peer));
-  const replies = await Promise.all(busy.map((peer) => {
+  const busy = plugins.peers().filter((peer) =>
+    plugins.hasSystems(peer) || performing.has(peer) || news.has(peer) || peer.supervisor?.hasAnswers(tick) ||
+    peer.isFarBehind
+  );
+  const requests = busy.map((peer): ActRequest => {
     const request = { ...shared, changes: peer.takeChanges(), news: (news.get(peer) ?? []).map((item) => item.news) };
-    return peer.tryAsk(request, actReply);
-  }));
+    return peer.supervisor ? redactAct(request, peer.supervisor.rights, state.store) : request;
+  });
+  for (const [index, peer] of busy.entries()) {
+    if (peer.supervisor?.hasAnswers(tick)) requests[index].answers = await collectAnswers(state, peer);
+  }
+  const replies = await Promise.all(busy.map((peer, index) => peer.tryAsk(requests[index], actReply)));
 
   const commands = replies.flatMap((reply, index) => {
-    const peer = busy[index];
-    if (reply instanceof GuestFailure) return dismiss(state, peer, reply), [];
-    if (reply.every(({ plugin }) => plugins.peerOf(plugin) === peer)) return reply;
-    return dismiss(state, peer, misconduct(peer, "it spoke for another plugin")), [];
+    const cause = reply instanceof GuestFailure ? reply : misconductIn(state, busy[index], reply);
+    return cause ? (dismiss(state, busy[index], cause), []) : reply as ActReply;
   });
   // Within a plugin they come by agent and then in sequence, and the sort is stable.
   commands.sort((a, b) => a.plugin < b.plugin ? -1 : a.plugin > b.plugin ? 1 : 0);
@@ -42,13 +55,20 @@ export async function sensePhase(state: State): Promise<void> {
   const { bodies, plugins, store, tick } = state;
   state.world.settle();
   bodies.prepareToSense();
-  const probes = Map.groupBy(
-    bodies.senses.takeProbes(),
-    ({ probe }) => plugins.peerOf(plugins.sensorPlugin(probe.sense))!,
-  );
+  const sensorOf = ({ probe }: { probe: Probe }): Peer => plugins.peerOf(plugins.sensorPlugin(probe.sense))!;
+  const probes = Map.groupBy(bodies.senses.takeProbes(), sensorOf);
   const wanted = Map.groupBy(bodies.computed.wanted(), ({ plugin }) => plugins.peerOf(plugin)!);
+  for (const [peer, all] of probes) {
+    const rights = peer.supervisor?.rights;
+    if (!rights) continue;
+    const permitted = all.flatMap(({ probe: whole, answer }) => {
+      const probe = redactProbe(whole, rights, store);
+      return probe ? [{ probe, answer }] : (answer(`"${peer.guest.name}" may not read it`), []);
+    });
+    probes.set(peer, permitted);
+  }
 
-  const busy = plugins.peers().filter((peer) => probes.has(peer) || wanted.has(peer));
+  const busy = plugins.peers().filter((peer) => probes.get(peer)?.length || wanted.has(peer));
   const replies = await Promise.all(busy.map((peer) =>
     peer.tryAsk({
       type: "sense",
@@ -62,6 +82,7 @@ export async function sensePhase(state: State): Promise<void> {
   replies.forEach((reply, index) => {
     const peer = busy[index];
     if (reply instanceof GuestFailure) return dismiss(state, peer, reply);
+    if (peer.supervisor && reply.faults.length > 0) return dismiss(state, peer, thrownBy(peer, reply.faults[0]));
     probes.get(peer)?.forEach(({ answer }, i) => answer(reply.clarities[i] ?? 0));
     for (const { plugin, message, stack } of reply.faults) {
       state.journal.fault(plugin, `${peer.placeOf(stack)}: ${message}`);
@@ -92,31 +113,57 @@ export function guard(state: State, source: string, place: string | (() => strin
   }
 }
 
-export function misconduct({ guest: { name } }: Peer, what: string): GuestFailure {
-  return new GuestFailure(name, `${name} was stopped: ${what}.`);
-}
-
-/** Names a guest that has failed, and fails whatever it was performing. The world goes on without it. */
-export function dismiss(state: State, peer: Peer, cause: GuestFailure): void {
-  if (!peer.failure) void peer.guest.close();
-  peer.failure ??= cause;
-  state.journal.fault(peer.failure.source, peer.failure.message);
-  for (const doing of state.bodies.actions.all()) {
-    if (state.plugins.peerOf(doing.performer!.plugin) !== peer) continue;
-    state.bodies.actions.end(doing, failure("realisation", peer.failure.message));
+/** What the machine answered cannot be worked out again, so it is part of the hash. */
+async function collectAnswers(state: State, peer: Peer): Promise<ActRequest["answers"]> {
+  const answers = await peer.supervisor!.takeAnswers(state.tick);
+  state.journal.witness(answers);
+  for (const [serial, { ok, status, reason }] of answers) {
+    state.trace("answer", { plugin: peer.guest.name, serial, ok, status, reason });
   }
+  return answers;
 }
 
-function applyPluginCommand(state: State, plugin: string, command: PluginCommand): void {
+/** Why none of a reply counts. An installed plugin that has thrown may have been left in any state, so it starts over. */
+function misconductIn(state: State, peer: Peer, reply: ActReply): GuestFailure | undefined {
+  if (reply.some(({ plugin }) => state.plugins.peerOf(plugin) !== peer)) {
+    return misconduct(peer, "it spoke for another plugin");
+  }
+  if (!peer.supervisor) return undefined;
+  for (const { command } of reply) if (command.type === "fault") return thrownBy(peer, command);
+  const flood = peer.supervisor.flood(reply);
+  return flood === undefined ? undefined : misconduct(peer, flood);
+}
+
+function thrownBy(peer: Peer, { message, stack }: Omit<SenseReply["faults"][number], "plugin">): GuestFailure {
+  return misconduct(peer, `${peer.placeOf(stack)}: ${message}`);
+}
+
+function applyPluginCommand(state: State, plugin: string, command: ActReply[number]["command"]): void {
   const peer = state.plugins.peerOf(plugin)!;
+  const { supervisor } = peer;
+  const stop = (what: string): void => dismiss(state, peer, misconduct(peer, what));
+  const overreached = (lack: string): void => stop(`it tried to ${lack}, which its permissions do not allow`);
+  if (peer.failure) return;
   if (command.type !== "fault") state.journal.witness(command);
+  if (command.type === "request") {
+    return supervisor ? supervisor.request(command, state.tick) : stop("only an installed plugin can call the machine");
+  }
+
   if (command.type !== "for") {
+    const lack = supervisor?.overreach.inWorld(command);
+    if (lack) return overreached(lack);
+    // An installed plugin's results go under its name, where they cannot overwrite the scenario's.
+    if (supervisor && command.type === "report") command.key = `${plugin}.${command.key}`;
+    if (supervisor && command.type === "row") command.table = `${plugin}.${command.table}`;
     const author = { name: plugin, placeOf: (stack: string) => peer.placeOf(stack) };
     return void guard(state, plugin, peer.guest.name, () => applyWorldCommand(state, command, author));
   }
+
   const doing = state.bodies.actions.get(command.action);
   if (doing?.state !== "running") return;
-  if (doing.performer!.plugin !== plugin) return dismiss(state, peer, misconduct(peer, "it acted for another plugin"));
+  if (doing.performer!.plugin !== plugin) return stop("it acted for another plugin");
+  const lack = supervisor?.overreach.inAction(command.command, doing.actor.id);
+  if (lack) return overreached(lack);
   if (guard(state, plugin, peer.guest.name, () => applyActionCommand(state, doing, command.command))) return;
   state.bodies.actions.end(doing, failure("realisation", `error in "${plugin}"`));
 }

@@ -1,16 +1,18 @@
-import type { Performer } from "../body/action/doing.ts";
+import type { ActionObserver, Doing, Performer, Result } from "../body/action/doing.ts";
 import type { Provisions } from "../body/bodies.ts";
 import type { Concept } from "../ontology/concept.ts";
 import { InputError } from "../ontology/input_error.ts";
 import type { JsonMap } from "../ontology/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import type { PluginManifest, SensorSpec } from "../wire/replies.ts";
-import { mediumKey } from "../wire/requests.ts";
+import { type EndedAct, mediumKey } from "../wire/requests.ts";
 import type { Peer } from "./peer.ts";
 
 /** Which plugin provides each action, medium, sense and computed field, and which guest each plugin lives in. */
-export class Plugins implements Provisions {
+export class Plugins implements Provisions, ActionObserver {
   readonly sensors = new Map<string, SensorSpec>();
+  /** Since the last act phase. */
+  readonly endedActs: EndedAct[] = [];
   readonly #peers = new Map<string, Peer>();
   /** From a description of what is provided, such as "the sense sight", to the plugin's name. */
   readonly #providers = new Map<string, string>();
@@ -35,6 +37,11 @@ export class Plugins implements Provisions {
       }
       this.#provide(fieldKey(concept, field), name);
     }
+  }
+
+  ended({ concept, actor, args, startedAt }: Doing, { ok, heardBy = [] }: Result): void {
+    if (concept.kind !== "act" || startedAt === null) return;
+    this.endedActs.push({ ...args, concept: concept.name, from: actor.id, ok, heardBy });
   }
 
   peers(): Peer[] {

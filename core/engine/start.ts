@@ -7,6 +7,7 @@ import { Ontology } from "../ontology/ontology.ts";
 import { type LoadReply, loadReply, type ThinkReply, thinkReply } from "../wire/replies.ts";
 import type { TraceRecord } from "../wire/report.ts";
 import { Store } from "../wire/store.ts";
+import { declareOwnConcepts, registerInstalled, resolveOptions, scenarioSettings } from "./confinement/admit.ts";
 import { Engine } from "./engine.ts";
 import { resolveParams } from "./params.ts";
 import { type Guest, Peer } from "./peer.ts";
@@ -21,6 +22,8 @@ export interface Cast {
   script: Guest;
   /** Given the engine's store, which a guest in the host reads directly. */
   plugins(store: Store): Guest[];
+  /** Each after those whose concepts it builds on. */
+  installed: readonly Guest[];
   levels: LevelFiles;
   /** Tells the user of something doubtful that does not stop the run. */
   warn(text: string): void;
@@ -39,19 +42,31 @@ export async function startEngine(cast: Cast, { seed, params: given, onTrace }: 
   const store = new Store(ontology);
   const script = new Peer(cast.script, store);
   const peers = [...cast.plugins(store).map((guest) => new Peer(guest, store)), script];
+  const installed = cast.installed.map((guest) => new Peer(guest, store));
   const loaded = await Promise.all(peers.map((peer) => peer.ask({ type: "load", seed }, loadReply)));
 
   const plugins = new Plugins(ontology);
+  for (const peer of installed) declareOwnConcepts(peer, ontology);
   peers.forEach((peer, index) => admit(peer, loaded[index], ontology, plugins));
   const { scenario } = loaded.at(-1)!;
   const file = cast.script.name;
   if (!scenario) throw new InputError("The script must end with `export default defineScenario({ … })`.", file);
   const context = at(file, () => checkFields(scenario.context, "the context key"));
-  const params = at(file, () => resolveParams(scenario.name, checkFields(scenario.params, "the parameter"), given));
+  const settings = scenarioSettings(given, installed);
+  const params = at(file, () => resolveParams(scenario.name, checkFields(scenario.params, "the parameter"), settings));
 
   const state = new State(store, seed, plugins, { minds: scenario.minds, context });
+  state.bodies.actions.observers.push(plugins);
   if (onTrace) state.journal.onTrace(onTrace);
   const request = { type: "setup", concepts: ontology.all(), params, context } as const;
+  for (const peer of installed) {
+    const supervisor = peer.supervisor!;
+    const options = at(file, () => resolveOptions(peer, loaded.at(-1)!, given));
+    const reply = await peer.ask({ type: "load", seed, options }, loadReply);
+    at(peer.guest.name, () => registerInstalled(peer, reply, plugins));
+    supervisor.briefing = { options, setup: { ...request, params: {}, readable: supervisor.rights.readable() } };
+    await peer.ask(supervisor.briefing.setup, thinkReply);
+  }
   const replies = await Promise.all(peers.map((peer) => peer.ask(request, thinkReply)));
   const setting = { files: cast.levels, warn: cast.warn, placeOf: (stack: string) => script.placeOf(stack) };
   applySetup(state, script, prepareLevels(state, replies.at(-1)!.director, setting));

@@ -3,6 +3,8 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "../ontology/input_error.ts";
 import { suggest } from "../ontology/suggest.ts";
+import { findProject } from "../sandbox/imports/project_folder.ts";
+import { EXAMPLE_FILE, installedFolder, MANIFEST_FILE, PLUGIN_NAME } from "../sandbox/install/layout.ts";
 
 const FOLDER = fileURLToPath(new URL("../../scenarios/", import.meta.url));
 const ENTRY = "scenario.ts";
@@ -11,13 +13,16 @@ export function bundledScenarios(): string[] {
   return readdirSync(FOLDER).filter((name) => existsSync(join(FOLDER, name, ENTRY))).sort();
 }
 
-/** The script that a user means: a file, a folder with a `scenario.ts`, or else a bundled scenario's name. */
+/** The script meant by a file, a folder with a `scenario.ts`, a bundled name, or a plugin's folder or name. */
 export function findScenario(scenario: string | URL, from: string): string {
   const path = scenario instanceof URL ? fileURLToPath(scenario) : resolve(from, scenario);
   if (existsSync(join(path, ENTRY))) return join(path, ENTRY);
   const [name, bundled] = [scenario instanceof URL ? path : scenario, bundledScenarios()];
   if (bundled.includes(name)) return join(FOLDER, name, ENTRY);
+  if (existsSync(join(path, MANIFEST_FILE))) return join(path, EXAMPLE_FILE);
   if (existsSync(path)) return path;
+  const installed = PLUGIN_NAME.test(name) && installedFolder(findProject(Deno.realPathSync(from)).folder, name);
+  if (installed && existsSync(installed)) return join(installed, EXAMPLE_FILE);
   if (/[./\\]/.test(name)) throw new InputError("There is no such file.", name);
   throw new InputError(`There is no file or bundled scenario "${name}".${suggest(name, bundled)}`);
 }

@@ -1,19 +1,20 @@
 import type { Guest } from "../engine/peer.ts";
-import type { Plugin } from "../sdk/plugin.ts";
+import { type Plugin, startPlugin } from "../sdk/plugin.ts";
 import { PluginGroup } from "../sdk/plugin_group.ts";
 import { manifestOf } from "../sdk/plugin_runner.ts";
 import type { Request } from "../wire/requests.ts";
 import type { Store } from "../wire/store.ts";
 
 /** Runs the plugins that ship with Incarna in the host, behind the same requests and checks as any sandbox. */
-export function inHostGuest(name: string, plugins: readonly Plugin[], store: Store): Guest {
+export function inHostGuest(name: string, defined: readonly Plugin[], store: Store): Guest {
+  const plugins = defined.map((plugin) => startPlugin(plugin));
   let seed = 0;
   let group: PluginGroup;
   const answer = (request: Request): unknown => {
     switch (request.type) {
       case "load":
         seed = request.seed;
-        return { declarations: [], plugins: plugins.map(manifestOf), scenario: null };
+        return { declarations: [], configured: {}, plugins: plugins.map(manifestOf), scenario: null };
       case "setup":
         group = new PluginGroup(plugins, { store, seed, rules: { minds: null, context: request.context } });
         return { director: [], minds: [] };
@@ -21,6 +22,8 @@ export function inHostGuest(name: string, plugins: readonly Plugin[], store: Sto
         return group.act(request);
       case "sense":
         return group.sense(request);
+      case "measure":
+        return { plugins: group.measure(request.on), minds: {} };
     }
   };
   return {

@@ -23,7 +23,7 @@ export interface RunReport {
 /** Runs a scenario to its end as fast as it will go. Only a mistake in the input rejects, with an InputError. */
 export async function runScenario(
   scenario: string | URL,
-  options: RunOptions & { seconds?: number } = {},
+  options: RunOptions & { seconds?: number; prepare?(run: StartedRun): Promise<void> } = {},
 ): Promise<RunReport> {
   const { seconds = DEFAULT_SECONDS, seed = DEFAULT_SEED } = options;
   const began = performance.now();
@@ -47,6 +47,7 @@ export async function runScenario(
   }
 
   try {
+    await options.prepare?.(run);
     while (!run.over && run.time < seconds) await run.step();
     const { over } = run;
     await run.finish();

@@ -1,8 +1,8 @@
 import type { Guest } from "../engine/peer.ts";
-import { bundle } from "../sandbox/bundle.ts";
+import { bundle, type PluginModules } from "../sandbox/bundle.ts";
 import { Sandbox, type SandboxOptions } from "../sandbox/sandbox.ts";
 
-const RUNTIME = new URL("../sdk/worker.ts", import.meta.url);
+export const RUNTIME = new URL("../sdk/worker.ts", import.meta.url);
 
 export interface SandboxedGuest extends Guest {
   /** The author's files that went into it. */
@@ -10,8 +10,12 @@ export interface SandboxedGuest extends Guest {
 }
 
 /** Bundles a script and starts it in a sandbox. */
-export async function sandboxedGuest(entry: string, options: SandboxOptions): Promise<SandboxedGuest> {
-  const bundled = await bundle({ entry, runtime: RUNTIME });
+export async function sandboxedGuest(
+  entry: string,
+  options: SandboxOptions,
+  plugins?: PluginModules,
+): Promise<SandboxedGuest> {
+  const bundled = await bundle({ entry, runtime: RUNTIME, plugins });
   const sandbox = await Sandbox.start(bundled, options);
   return {
     name: bundled.name,

@@ -4,10 +4,12 @@ import { build, type BuildFailure, type BuildOptions, type Message } from "esbui
 import { InputError } from "../ontology/input_error.ts";
 import { suggest } from "../ontology/suggest.ts";
 import { harmlessText } from "./harmless_text.ts";
-import { BRIDGE, confinedModules, NAMESPACE, ROOT_MODULE } from "./imports/confined_modules.ts";
+import { BRIDGE, confinedModules, NAMESPACE, type PluginModules, ROOT_MODULE } from "./imports/confined_modules.ts";
 import { Resolver, SOURCE_FILE } from "./imports/resolver.ts";
 import { locator } from "./locator.ts";
 import { isFile, realPath, shownPath } from "./paths.ts";
+
+export type { PluginModules };
 
 /** A script, its imports and a runtime module, as one text that a `Sandbox` can run. */
 export interface Bundle {
@@ -42,18 +44,27 @@ const COMMON: BuildOptions = {
   logOverride: { "empty-glob": "error" },
 };
 
-/** @param options.entry The absolute path of the author's script. `runtime` is the module that exports `serve`. */
-export async function bundle(options: { entry: string; runtime: URL }): Promise<Bundle> {
+export interface BundleOptions {
+  /** The absolute path of the author's script. */
+  entry: string;
+  /** The module that exports `serve`. */
+  runtime: URL;
+  plugins?: PluginModules;
+  /** Set if the script is a plugin's entry: the real path of the folder that it is confined to. */
+  pluginFolder?: string;
+}
+
+export async function bundle(options: BundleOptions): Promise<Bundle> {
   const entry = checkedEntry(options.entry);
   const runtime = Deno.realPathSync(fileURLToPath(options.runtime));
   const folder = dirname(entry);
-  const resolver = new Resolver(entry, runtime);
+  const resolver = new Resolver(entry, runtime, options.pluginFolder);
   const root = `import { serve } from ${JSON.stringify(runtime)};
     ${BRIDGE}.start(serve, () => import(${JSON.stringify(entry)}));`;
 
   const { outputFiles = [] } = await build({
     ...COMMON,
-    plugins: [confinedModules(root, resolver)],
+    plugins: [confinedModules(root, resolver, options.plugins)],
     // A function body, in which top-level await still works.
     banner: { js: `(async function (${BRIDGE}) { "use strict";` },
     footer: { js: "})" },
@@ -67,7 +78,7 @@ export async function bundle(options: { entry: string; runtime: URL }): Promise<
   }).catch(async (failure: BuildFailure) => {
     if (!failure.errors?.length) throw failure;
     const [first] = failure.errors;
-    const problem = await explain(first, resolver);
+    const problem = await explain(first, resolver, options.plugins);
     throw new BundleError(problem, placeOf(first, entry), [...resolver.authored, ...resolver.missing]);
   });
 
@@ -98,15 +109,15 @@ function placeOf({ location }: Message, entry: string): string {
   return `${shownPath(dirname(entry), pathOf(location.file))}:${location.line}`;
 }
 
-async function explain({ text, location }: Message, resolver: Resolver): Promise<string> {
+async function explain({ text, location }: Message, resolver: Resolver, modules?: PluginModules): Promise<string> {
   const [, module, name] = text.match(/^No matching export in "(.*)" for import "(.*)"$/) ?? [];
   if (module === undefined || location === null) return text;
   const specifier = resolver.specifierOf(pathOf(module));
-  return `"${specifier}" has no "${name}".${suggest(name, await exportsOf(pathOf(module), resolver))}`;
+  return `"${specifier}" has no "${name}".${suggest(name, await exportsOf(pathOf(module), resolver, modules))}`;
 }
 
-async function exportsOf(path: string, resolver: Resolver): Promise<string[]> {
-  const plugins = [confinedModules(`export * from ${JSON.stringify(path)};`, resolver)];
+async function exportsOf(path: string, resolver: Resolver, modules?: PluginModules): Promise<string[]> {
+  const plugins = [confinedModules(`export * from ${JSON.stringify(path)};`, resolver, modules)];
   const result = await build({ ...COMMON, plugins, metafile: true }).catch(() => undefined);
   return Object.values(result?.metafile.outputs ?? {}).flatMap((output) => output.exports);
 }

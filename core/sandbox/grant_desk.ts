@@ -65,7 +65,7 @@ export class GrantDesk {
         : await grantedFetch(ask, this.grants.net, bounds);
     } catch (error) {
       const { name, message } = (controller.signal.reason ?? error) as Error;
-      return { error: { name, message } };
+      return { error: { name, message: name === "NotCapable" ? this.grants.refusal ?? message : message } };
     } finally {
       clearTimeout(timer);
     }

@@ -4,6 +4,8 @@ export interface Grants {
   read: string[];
   /** `host` for any port, or `host:port`, from `--allow-net HOST`. */
   net: string[];
+  /** Said on refusing a call, where the usual advice to use those flags would not help. */
+  refusal?: string;
 }
 
 export const NO_GRANTS: Grants = { read: [], net: [] };

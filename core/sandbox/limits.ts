@@ -34,6 +34,15 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   grantedSeconds: 30,
 };
 
+/** Where an installed plugin gets less than a script: a run may have many, and waits for each of them every tick. */
+export const PLUGIN_LIMITS: Readonly<Partial<Limits>> = {
+  requestSeconds: 5,
+  heapBytes: 256 * MEGABYTE,
+  memoryBytes: 512 * MEGABYTE,
+  grantedBytes: 4 * MEGABYTE,
+  grantedSeconds: 10,
+};
+
 export const LOG_SHARE_RESTORED = 0.01;
 
 export function describeBytes(bytes: number): string {

@@ -1,9 +1,17 @@
 import { checkName } from "../ontology/check_value.ts";
-import { checkOptions } from "../ontology/check_values.ts";
-import type { Concept, Entity, EntityConcept, EntityRecord, ValuesOf } from "../ontology/concept.ts";
+import { checkOptions, checkValues } from "../ontology/check_values.ts";
+import {
+  type Concept,
+  type Entity,
+  type EntityConcept,
+  type EntityRecord,
+  KINDS,
+  type ValuesOf,
+} from "../ontology/concept.ts";
 import { requireConcept } from "../ontology/declare.ts";
+import type { Fields, Values } from "../ontology/field.ts";
 import { InputError } from "../ontology/input_error.ts";
-import type { Json } from "../ontology/json.ts";
+import { isMap, type Json, type JsonMap, show } from "../ontology/json.ts";
 import type { Body } from "../ontology/kernel/body.ts";
 import type { Act } from "../ontology/kernel/happenings.ts";
 import type { SensorSpec } from "../wire/replies.ts";
@@ -85,15 +93,41 @@ export interface PluginParts {
 
 export const PLUGIN_PARTS = ["actions", "sensors", "systems", "computed"];
 
-export interface Plugin extends PluginParts {
-  readonly kind: "plugin";
-  readonly name: string;
+export interface PluginDefinition<Options extends Fields> extends PluginParts {
+  name: string;
+  /** Entities, events, actions, acts and protocols. Any other that its code declares is brought along too. */
+  concepts?: readonly Concept[];
+  /** What a scenario can `configure`, and a user `--set`. */
+  options?: Options;
+  /** Called at the start of each run, for the parts that depend on the options or keep state in its variables. */
+  start?(options: Values<Options>): PluginParts;
 }
 
-export function definePlugin(plugin: PluginParts & { name: string }): Plugin {
-  checkOptions(plugin, ["name", ...PLUGIN_PARTS], "definePlugin");
+export interface Plugin extends PluginDefinition<Fields> {
+  readonly kind: "plugin";
+}
+
+export function definePlugin<Options extends Fields = Record<never, never>>(plugin: PluginDefinition<Options>): Plugin {
+  checkOptions(plugin, ["name", "concepts", "options", "start", ...PLUGIN_PARTS], "definePlugin");
   checkParts(plugin);
-  return { ...plugin, kind: "plugin", name: checkName(plugin.name, "A plugin's name") };
+  const { concepts = [], options = {}, start } = plugin;
+  for (const concept of [concepts].flat()) requireConcept(concept, KINDS, '"concepts" of definePlugin');
+  if (!isMap(options)) throw new InputError(`"options" must be { name: field }, not ${show(options)}.`);
+  if (start !== undefined && typeof start !== "function") {
+    throw new InputError(`"start" must be a function, not ${show(start)}.`);
+  }
+  return { ...plugin, kind: "plugin", name: checkName(plugin.name, "A plugin's name") } as Plugin;
+}
+
+/** A plugin with all of its parts, for one run. */
+export function startPlugin(plugin: Plugin, given: JsonMap = {}): Plugin {
+  if (!plugin.start) return plugin;
+  const parts = plugin.start(checkValues(plugin.options ?? {}, given, `The plugin "${plugin.name}"`));
+  if (parts instanceof Promise) throw new InputError('"start" cannot be async. Use world.fetch in a system instead.');
+  checkOptions(parts, PLUGIN_PARTS, 'What "start" returns');
+  checkParts(parts);
+  const both = (key: keyof PluginParts): unknown[] => [...plugin[key] ?? [], ...parts[key] ?? []];
+  return { ...plugin, ...Object.fromEntries(PLUGIN_PARTS.map((key) => [key, both(key as keyof PluginParts)])) };
 }
 
 /** Says how an action, and any below it with no code of its own, is carried out. Returning is success. */

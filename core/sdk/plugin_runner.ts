@@ -2,16 +2,19 @@ import type { BodyRules } from "../ontology/check_entity.ts";
 import type { EntityRecord } from "../ontology/concept.ts";
 import { InputError } from "../ontology/input_error.ts";
 import { checkJson, type Json, show } from "../ontology/json.ts";
-import { Body } from "../ontology/kernel/body.ts";
 import { Random } from "../ontology/random.ts";
 import type { PluginCommand } from "../wire/commands.ts";
+import type { MachineCommand } from "../wire/machine.ts";
 import type { Neighbours } from "../wire/neighbours.ts";
 import type { PluginManifest } from "../wire/replies.ts";
 import type { ActionNews, ActRequest, Probe, Signal } from "../wire/requests.ts";
 import type { Store } from "../wire/store.ts";
 import { ComputedCache } from "./computed_cache.ts";
-import type { Plugin, Stimulus } from "./plugin.ts";
-import { World } from "./plugin_world.ts";
+import type { Steps } from "./execution.ts";
+import { MachineCalls } from "./machine_call.ts";
+import type { Performer, Plugin, Stimulus } from "./plugin.ts";
+import { PluginSight } from "./plugin_sight.ts";
+import { World, type WorldNews } from "./plugin_world.ts";
 import { RunningAction } from "./running_action.ts";
 import { describeThrown } from "./thrown.ts";
 
@@ -21,7 +24,11 @@ export interface RunnerSetting {
   store: Store;
   rules: BodyRules;
   seed: number;
+  /** Set for an installed plugin. */
+  readable?: readonly string[];
 }
+
+type Command = PluginCommand | MachineCommand;
 
 /** Runs one plugin's code against a frozen tick. It is the same in the host and in a sandbox. */
 export class PluginRunner {
@@ -31,11 +38,14 @@ export class PluginRunner {
   readonly #cache: ComputedCache | undefined;
   /** A system that has thrown is switched off, or it would report the same fault for ever. */
   readonly #systems: Set<(world: World) => void>;
-  #request: Pick<ActRequest, "tick" | "events" | "contextChanges"> = { tick: 0, events: [], contextChanges: [] };
-  #commands: PluginCommand[] = [];
+  readonly #sight: PluginSight;
+  readonly #calls = new MachineCalls((command) => this.#callMachine(command));
+  #request: WorldNews & { tick: number } = { tick: 0, events: [], acts: [], contextChanges: [] };
+  #commands: Command[] = [];
 
   constructor(readonly plugin: Plugin, private readonly setting: RunnerSetting, neighbours: Neighbours) {
-    const { store, rules, seed } = setting;
+    const { store, rules, seed, readable } = setting;
+    this.#sight = new PluginSight(store, readable);
     this.#systems = new Set(plugin.systems);
     this.#cache = plugin.computed?.length ? new ComputedCache(store) : undefined;
     this.#world = new World({
@@ -47,7 +57,10 @@ export class PluginRunner {
       copies: false,
       tick: () => this.#request.tick,
       send: (command) => this.#send(command),
-    }, () => this.#request);
+      sight: this.#sight,
+      calls: this.#calls,
+      news: () => this.#request,
+    });
   }
 
   performs(action: number): boolean {
@@ -64,10 +77,11 @@ export class PluginRunner {
 
   beginTick(request: ActRequest): void {
     this.#request = request;
+    for (const [serial, answer] of request.answers) this.#calls.answer(serial, answer);
   }
 
   /** Steps the actions in the order of their agents, then the systems, and returns what they commanded. */
-  act(): PluginCommand[] {
+  act(): Command[] {
     const inOrder = [...this.#running].sort(([, a], [, b]) => a.actor < b.actor ? -1 : a.actor > b.actor ? 1 : 0);
     for (const [action, running] of inOrder) {
       const survived = this.#guard(() => {
@@ -88,7 +102,7 @@ export class PluginRunner {
     const { sense, observer, angle, acuity, noise } = probe;
     const sensing = {
       ...this.#stimulus(probe),
-      observer: this.setting.store.find(Body, observer)!,
+      observer: this.#sight.body(observer),
       angle,
       acuity,
       noise: noise.map((signal) => this.#stimulus(signal)),
@@ -111,7 +125,7 @@ export class PluginRunner {
 
   #start({ action, performer: key, actor: id, concept, args }: Extract<ActionNews, { type: "start" }>): void {
     const { store, seed } = this.setting;
-    const actor = store.find(Body, id)!;
+    const actor = this.#sight.body(id);
     const random = (): Random => {
       if (!this.#streams.has(actor)) this.#streams.set(actor, new Random(seed, `plugin/${this.plugin.name}/${id}`));
       return this.#streams.get(actor)!;
@@ -121,7 +135,7 @@ export class PluginRunner {
       this.#send({ type: "for", action, command });
     this.#running.set(
       action,
-      new RunningAction(performer, {
+      new RunningAction(this.setting.readable ? abortable(performer, concept) : performer, {
         world: this.#world,
         actor,
         concept: store.ontology.get(concept),
@@ -132,7 +146,14 @@ export class PluginRunner {
     );
   }
 
-  #send(command: PluginCommand): void {
+  #callMachine(command: MachineCommand): void {
+    if (this.setting.readable) return this.#send(command);
+    throw new InputError(
+      "Only an installed plugin calls the machine this way. A scenario uses fetch and Deno.readFile.",
+    );
+  }
+
+  #send(command: Command): void {
     if (this.#commands.length >= MAX_COMMANDS_PER_TICK) {
       throw new InputError(`"${this.plugin.name}" gave more than ${MAX_COMMANDS_PER_TICK} commands in one tick.`);
     }
@@ -151,6 +172,24 @@ export class PluginRunner {
       return false;
     }
   }
+}
+
+/** An action that yields in a `finally` block expects ticks that it will not get, and would leave its work half undone. */
+function abortable(performer: Performer, concept: string): Performer {
+  return {
+    ...performer,
+    run(action): Steps | void {
+      const steps = performer.run(action);
+      if (!steps || !(Symbol.iterator in Object(steps))) return steps;
+      const end = steps.return.bind(steps);
+      steps.return = () => {
+        const result = end();
+        if (result.done) return result;
+        throw new InputError(`${concept} goes on after it is aborted: a "finally" block must not yield.`);
+      };
+      return steps;
+    },
+  };
 }
 
 export function manifestOf({ name, actions = [], sensors = [], systems = [], computed = [] }: Plugin): PluginManifest {

@@ -1,24 +1,54 @@
-import type { Concept, Entity, EntityConcept, ValuesOf } from "../ontology/concept.ts";
+import type { ChangesOf, Concept, Entity, EntityConcept, InputsOf, ValuesOf } from "../ontology/concept.ts";
+import type { Ref } from "../ontology/field.ts";
 import { distance, type Position, toVec3, type Vec3 } from "../ontology/space.ts";
 import type { Neighbours } from "../wire/neighbours.ts";
 import type { ActRequest, ContextChange } from "../wire/requests.ts";
 import { TICK_SECONDS, TICKS_PER_SECOND, ticksIn } from "../wire/time.ts";
+import type { CallOptions, FetchOptions, MachineCall, MachineCalls } from "./machine_call.ts";
+import type { PluginSight } from "./plugin_sight.ts";
 import { type Backing, WorldHandle } from "./world_handle.ts";
+
+export type WorldNews = Pick<ActRequest, "events" | "acts" | "contextChanges">;
+
+export interface PluginBacking extends Backing {
+  readonly neighbours: Neighbours;
+  readonly sight: PluginSight;
+  readonly calls: MachineCalls;
+  news(): WorldNews;
+}
+
+/** An act that has ended. It is `ok` if every addressee understood it. */
+export type Said<A extends Concept> = ValuesOf<A> & { concept: string; from: string; ok: boolean; heardBy: string[] };
 
 /** The world as a plugin sees it. The entities that it reads are live, and must not be written to. */
 export class World extends WorldHandle {
   /** The length of a tick, in seconds. */
   readonly step = TICK_SECONDS;
-  readonly #news: () => Pick<ActRequest, "events" | "contextChanges">;
-  readonly #neighbours: Neighbours;
+  readonly #backing: PluginBacking;
 
-  constructor(
-    backing: Backing & { neighbours: Neighbours },
-    news: () => Pick<ActRequest, "events" | "contextChanges">,
-  ) {
+  constructor(backing: PluginBacking) {
     super(backing);
-    this.#news = news;
-    this.#neighbours = backing.neighbours;
+    this.#backing = backing;
+  }
+
+  override get<C extends EntityConcept>(concept: C, entity: Ref | null): Entity<C> | undefined {
+    this.#backing.sight.require(concept);
+    return super.get(concept, entity);
+  }
+
+  override all<C extends EntityConcept>(concept: C): Entity<C>[] {
+    this.#backing.sight.require(concept);
+    return super.all(concept);
+  }
+
+  override set<C extends EntityConcept>(concept: C, entity: Ref, changes: ChangesOf<C>): void {
+    this.#backing.sight.require(concept);
+    super.set(concept, entity, changes);
+  }
+
+  /** Adds an entity and returns its id. */
+  override add<C extends EntityConcept>(concept: C, fields: InputsOf<C> & { id?: string }): string {
+    return this.create(concept, fields);
   }
 
   /** True once in every so many seconds, for a system that need not run each tick. */
@@ -28,17 +58,36 @@ export class World extends WorldHandle {
 
   /** The entities of this concept whose centres are within so many metres of a place. */
   near<C extends EntityConcept>(concept: C, at: Position, metres: number): Entity<C>[] {
-    const candidates = [...this.#neighbours.around(toVec3(at), metres, concept.name)];
+    this.#backing.sight.require(concept);
+    const candidates = [...this.#backing.neighbours.around(toVec3(at), metres, concept.name)];
     return candidates.filter((entity) => distance(entity.at, at) <= metres) as Entity<C>[];
   }
 
   /** The events of this concept that have happened since the last tick. */
   events<E extends Concept<"event">>(event: E): (ValuesOf<E> & { at: Vec3; concept: string })[] {
-    return this.#news().events.filter(({ concept }) => this.ontology.isA(concept, event)) as never;
+    this.#backing.sight.require(event);
+    return this.#backing.news().events.filter(({ concept }) => this.ontology.isA(concept, event)) as never;
+  }
+
+  /** The acts of this concept that have ended since the last tick; given a protocol, only its moves. */
+  acts<A extends Concept<"act">>(act: A, protocol?: Concept<"protocol">): Said<A>[] {
+    this.#backing.sight.require(protocol ?? act);
+    const said = this.#backing.news().acts.filter(({ concept }) => this.ontology.isA(concept, act));
+    return said.filter((other) => !protocol || other.protocol === protocol.name) as never;
   }
 
   /** The changes to agents' contexts since the last tick, whoever made them. */
   get contextChanges(): readonly ContextChange[] {
-    return this.#news().contextChanges;
+    return this.#backing.news().contextChanges;
+  }
+
+  /** For an installed plugin: asks the host to fetch from one of its "hosts". The answer comes in a later tick. */
+  fetch(url: string, options: FetchOptions = {}): MachineCall {
+    return this.#backing.calls.fetch(url, options);
+  }
+
+  /** For an installed plugin: asks the host to read a text file within its "paths", which start at the project. */
+  readFile(path: string, options: CallOptions = {}): MachineCall {
+    return this.#backing.calls.readFile(path, options);
   }
 }

@@ -3,26 +3,30 @@ import { Clock } from "../mind/clock.ts";
 import { Cancelled, Scope } from "../mind/scope.ts";
 import { declaredConcepts } from "../ontology/declare.ts";
 import { InputError } from "../ontology/input_error.ts";
-import { deepFreeze } from "../ontology/json.ts";
+import { deepFreeze, type JsonMap } from "../ontology/json.ts";
 import { Ontology } from "../ontology/ontology.ts";
 import { Random } from "../ontology/random.ts";
 import type { GuestHost, Serve } from "../wire/guest.ts";
-import type { LoadReply, ThinkReply, ThrownReply } from "../wire/replies.ts";
-import type { Request, SetupRequest, ThinkRequest } from "../wire/requests.ts";
+import type { DescribeReply, LoadReply, ThinkReply, ThrownReply } from "../wire/replies.ts";
+import type { CheckRequest, LoadRequest, Request, SetupRequest, ThinkRequest } from "../wire/requests.ts";
 import { Store } from "../wire/store.ts";
 import { simulateAmbient } from "./ambient.ts";
 import { Director } from "./director.ts";
 import { Minds } from "./minds.ts";
-import type { Plugin } from "./plugin.ts";
+import { type Plugin, startPlugin } from "./plugin.ts";
 import { PluginGroup } from "./plugin_group.ts";
+import { chosenOptions } from "./plugin_options.ts";
 import { manifestOf } from "./plugin_runner.ts";
 import { type Scenario, scenarioManifest } from "./scenario.ts";
+import type { TestCase } from "./test_case.ts";
 import { describeThrown, framesOf } from "./thrown.ts";
 
 /** Deep enough to reach the author's line from the innermost check. */
 const STACK_FRAMES = 24;
 /** The name under which a scenario's own actions, sensors and systems run. */
 const INLINE_PLUGIN = "scenario";
+
+type Exported = Scenario | Plugin | TestCase | undefined;
 
 export const serve: Serve = (load, host) => {
   const session = new Session(load, host);
@@ -32,7 +36,9 @@ export const serve: Serve = (load, host) => {
 class Session {
   readonly #clock = new Clock();
   #seed = 0;
+  #exported: Exported[] | undefined;
   #scenario: Scenario | undefined;
+  #test: TestCase | undefined;
   #plugins: Plugin[] = [];
   #store!: Store;
   #group!: PluginGroup;
@@ -52,8 +58,18 @@ class Session {
   }
 
   answer(request: Request): unknown {
-    if (request.type === "load") return this.#prepare("loading", () => this.#load(request.seed));
+    if (request.type === "describe") return this.#prepare("loading", () => this.#describe(request.seed));
+    if (request.type === "load") return this.#prepare("loading", () => this.#load(request));
+    if (request.type === "check") return this.#prepare("its check", () => this.#check(request));
     if (request.type === "setup") return this.#prepare("setup", () => this.#setUp(request));
+    if (request.type === "inspect") return this.#minds?.inspect(request.agent) ?? null;
+    if (request.type === "measure") {
+      return { plugins: this.#group.measure(request.on), minds: this.#minds?.measure(request.on) ?? {} };
+    }
+    if (!this.#scenario) {
+      this.#clock.tick = request.tick;
+      if (this.#strays.length > 0) return { thrown: { ...describeThrown(this.#strays[0]), input: false } };
+    }
     // The script shares these values with the replica, so a write to one must fail rather than mislead it.
     for (const change of request.changes) this.#store.apply(deepFreeze(change));
     if (request.type === "act") return this.#group.act(request);
@@ -74,28 +90,54 @@ class Session {
     return { thrown: { ...describeThrown(error), input: error instanceof InputError } };
   }
 
-  async #load(seed: number): Promise<LoadReply> {
+  /** The author's module is evaluated once, for whichever request comes first. */
+  async #evaluate(seed: number): Promise<Exported[]> {
+    if (this.#exported) return this.#exported;
     this.#seed = seed;
     const fail = (error: unknown): void => void this.#strays.push(error);
     simulateAmbient(this.#clock, new Scope({ label: undefined, random: new Random(seed, "script"), fail }));
-    const exported = [(await this.load()).default].flat() as (Scenario | Plugin | undefined)[];
-    const scenario = this.#scenario = exported.find((item) => item?.kind === "scenario");
+    return this.#exported = [(await this.load()).default].flat() as Exported[];
+  }
+
+  async #describe(seed: number): Promise<DescribeReply> {
+    const exported = await this.#evaluate(seed);
+    const plugins = exported.filter((item) => item?.kind === "plugin");
+    return {
+      declarations: declarations(),
+      plugins: plugins.map(({ name, options = {} }) => ({ name, options: options as unknown as JsonMap })),
+      tests: exported.filter((item) => item?.kind === "test").map(({ name, seconds, seed, set }) => (
+        { name, seconds, seed, set }
+      )),
+    };
+  }
+
+  async #check({ trace }: CheckRequest): Promise<object> {
+    await this.#test!.check(trace, this.#store.ontology);
+    return {};
+  }
+
+  async #load({ seed, options, test }: LoadRequest): Promise<LoadReply> {
+    const exported = await this.#evaluate(seed);
+    this.#test = test === undefined ? undefined : exported.filter((item) => item?.kind === "test")[test];
+    const scenario = this.#scenario = this.#test?.scenario ?? exported.find((item) => item?.kind === "scenario");
     this.#plugins = scenario
       ? [{ ...scenario, kind: "plugin", name: INLINE_PLUGIN }]
-      : exported.filter((item) => item?.kind === "plugin");
+      : exported.filter((item) => item?.kind === "plugin").map((plugin) => startPlugin(plugin, options));
     return {
-      declarations: declaredConcepts().map((declaration) => ({ ...declaration, stack: framesOf(declaration) })),
+      declarations: declarations(),
+      configured: chosenOptions(),
       plugins: this.#plugins.map(manifestOf),
       scenario: scenario ? scenarioManifest(scenario) : null,
     };
   }
 
-  async #setUp({ concepts, params, context }: SetupRequest): Promise<ThinkReply> {
+  async #setUp({ concepts, params, context, readable }: SetupRequest): Promise<ThinkReply> {
     const scenario = this.#scenario;
     const store = this.#store = new Store(new Ontology(deepFreeze(concepts)));
     const setting = {
       store,
       seed: this.#seed,
+      readable,
       rules: { minds: scenario ? Object.keys(scenario.minds ?? {}) : null, context },
     };
     this.#group = new PluginGroup(this.#plugins, setting);
@@ -120,4 +162,8 @@ class Session {
     for (const stray of this.#strays.splice(0)) director.root.owner.fail(stray);
     return { director: director.takeCommands(), minds: minds.takeCommands() };
   }
+}
+
+function declarations(): LoadReply["declarations"] {
+  return declaredConcepts().map((declaration) => ({ ...declaration, stack: framesOf(declaration) }));
 }

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { KINDS } from "../ontology/concept.ts";
 import { directorCommand, json, map, mindCommand, name, pluginCommand, text } from "./commands.ts";
+import { machineCommand } from "./machine.ts";
 
 /** In one reply. Workers stop a flood sooner, where they can still name its line. */
 const MAX_COMMANDS = 500_000;
@@ -39,11 +40,20 @@ const scenarioManifest = z.object({
 /** The script threw while it loaded or set up. `input` marks a mistake that Incarna itself pointed out. */
 export const thrownReply = z.object({ thrown: z.object({ message: text, stack: text, input: z.boolean() }) });
 
+const declarations = z.array(
+  z.object({ kind: z.enum(KINDS), name, parents: z.array(name).readonly(), options: map, stack: text }),
+).readonly();
+
+export const describeReply = z.object({
+  declarations,
+  plugins: z.array(z.object({ name, options: map })),
+  tests: z.array(z.object({ name, seconds: z.number().min(0), seed: z.int().min(0), set: map })),
+});
+
 export const loadReply = z.object({
-  declarations: z.array(
-    z.object({ kind: z.enum(KINDS), name, parents: z.array(name).readonly(), options: map, stack: text }),
-  )
-    .readonly(),
+  declarations,
+  /** The options that a script has set, by plugin. */
+  configured: z.record(name, map),
   plugins: z.array(pluginManifest),
   scenario: scenarioManifest.nullable(),
 });
@@ -54,7 +64,9 @@ export const thinkReply = z.object({
   minds: z.array(z.object({ agent: name, command: mindCommand, site: text.optional() })).max(MAX_COMMANDS),
 });
 
-export const actReply = z.array(z.object({ plugin: name, command: pluginCommand })).max(MAX_COMMANDS);
+const actCommand = z.discriminatedUnion("type", [pluginCommand, machineCommand]);
+
+export const actReply = z.array(z.object({ plugin: name, command: actCommand })).max(MAX_COMMANDS);
 
 export const senseReply = z.object({
   /** For each probe, how clearly it is sensed, from 0 to 1, or why it is not. */
@@ -67,6 +79,7 @@ export type SensorSpec = z.infer<typeof sensorSpec>;
 export type PluginManifest = z.infer<typeof pluginManifest>;
 export type ScenarioManifest = z.infer<typeof scenarioManifest>;
 export type ThrownReply = z.infer<typeof thrownReply>;
+export type DescribeReply = z.infer<typeof describeReply>;
 export type LoadReply = z.infer<typeof loadReply>;
 export type ThinkReply = z.infer<typeof thinkReply>;
 export type ActReply = z.infer<typeof actReply>;

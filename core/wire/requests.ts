@@ -2,7 +2,10 @@
 import type { Concept, EntityRecord } from "../ontology/concept.ts";
 import type { Fields } from "../ontology/field.ts";
 import type { Json, JsonMap } from "../ontology/json.ts";
+import type { InspectRequest } from "./inspection.ts";
+import type { MachineAnswer } from "./machine.ts";
 import type { Notice, Outcome } from "./notices.ts";
+import type { TraceRecord } from "./report.ts";
 import type { Change } from "./store.ts";
 
 /** How a walker's last order is going. "lost" means that it needs a new route. */
@@ -39,6 +42,9 @@ export interface EndedAction {
   outcome: Outcome;
 }
 
+/** An act that has ended, with its fields. */
+export type EndedAct = JsonMap & { concept: string; from: string; ok: boolean; heardBy: readonly string[] };
+
 /** Something that may be sensed, and how it lies from the observer. */
 export interface Signal {
   /** An entity's id, or the fields of an event, of an action or of an entity as it is remembered. */
@@ -67,7 +73,10 @@ export interface ActRequest extends Stamped {
   news: readonly ActionNews[];
   /** Those emitted since the last act phase. */
   events: readonly EntityRecord[];
+  acts: readonly EndedAct[];
   contextChanges: readonly ContextChange[];
+  /** To an installed plugin's fetches and reads. */
+  answers: readonly (readonly [serial: number, answer: MachineAnswer])[];
 }
 
 export interface SenseRequest extends Stamped {
@@ -88,9 +97,40 @@ export interface SetupRequest {
   params: JsonMap;
   /** The declared keys of every agent's context. */
   context: Fields;
+  /** For an installed plugin: the only concepts that it will be told of. */
+  readable?: readonly string[];
 }
 
-export type Request = { type: "load"; seed: number } | SetupRequest | ActRequest | SenseRequest | ThinkRequest;
+export interface LoadRequest {
+  type: "load";
+  seed: number;
+  /** For an installed plugin. */
+  options?: JsonMap;
+  /** For a file of tests: which of them to take as the scenario. */
+  test?: number;
+}
+
+/** Asks what a module declares, before anything is known of the run. */
+export interface DescribeRequest {
+  type: "describe";
+  seed: number;
+}
+
+/** Hands a test what happened in its run, for it to check. */
+export interface CheckRequest {
+  type: "check";
+  trace: readonly TraceRecord[];
+}
+
+export type Request =
+  | DescribeRequest
+  | LoadRequest
+  | CheckRequest
+  | InspectRequest
+  | SetupRequest
+  | ActRequest
+  | SenseRequest
+  | ThinkRequest;
 
 /** The name by which the code that carries acts over a medium is known. That of an action is its concept's. */
 export function mediumKey(medium: string): string {

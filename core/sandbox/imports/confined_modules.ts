@@ -4,7 +4,7 @@ import { decodeText } from "../../ontology/decode_text.ts";
 import { InputError } from "../../ontology/input_error.ts";
 import { findComputedImport } from "./computed_imports.ts";
 import { readBounded } from "./manifest.ts";
-import { ASYNC_HOOKS, EMPTY_MODULE, type Resolver, SOURCE_FILE } from "./resolver.ts";
+import { ASYNC_HOOKS, EMPTY_MODULE, PLUGIN_MODULE, type Resolver, SOURCE_FILE } from "./resolver.ts";
 
 /** esbuild calls a module "namespace:path" in messages and source maps. */
 export const NAMESPACE = "script";
@@ -12,6 +12,9 @@ export const ROOT_MODULE = "incarna:root";
 
 /** The bundle's one parameter, through which the worker hands over what the bundle cannot import. */
 export const BRIDGE = "__incarnaBridge";
+
+/** Gives the source of the data-only module of the plugin with this name. */
+export type PluginModules = (name: string) => Promise<string>;
 
 const COMPUTED_IMPORT = "The path of an import must be written out in full, not computed";
 
@@ -26,7 +29,7 @@ const BUILT_IN = new Map([
  * Supplies every module of a build, starting from `root`, whose imports are real paths. Outside its "file" namespace
  * and without a `resolveDir`, esbuild looks for no tsconfig or package.json.
  */
-export function confinedModules(root: string, resolver: Resolver): Plugin {
+export function confinedModules(root: string, resolver: Resolver, plugins: PluginModules = noPlugins): Plugin {
   return {
     name: "confined-modules",
     setup(build) {
@@ -45,6 +48,9 @@ export function confinedModules(root: string, resolver: Resolver): Plugin {
         const builtIn = path === ROOT_MODULE ? root : BUILT_IN.get(path);
         if (builtIn !== undefined) return { contents: builtIn, loader: "js" };
         try {
+          if (path.startsWith(PLUGIN_MODULE)) {
+            return { contents: await plugins(path.slice(PLUGIN_MODULE.length)), loader: "js" };
+          }
           return await load(path, attributes.type);
         } catch (error) {
           const [syntaxError] = (error as Partial<TransformFailure>).errors ?? [];
@@ -53,6 +59,10 @@ export function confinedModules(root: string, resolver: Resolver): Plugin {
       });
     },
   };
+}
+
+function noPlugins(): never {
+  throw new InputError("No plugins are available here");
 }
 
 async function load(path: string, type: string | undefined): Promise<OnLoadResult> {

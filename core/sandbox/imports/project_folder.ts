@@ -2,7 +2,7 @@ import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { isFile, isWithin, realPath } from "../paths.ts";
 
-const MARKERS = ["deno.json", "deno.jsonc", "package.json", "plugin.json"];
+const MARKERS = ["deno.json", "deno.jsonc", "package.json", "plugin.json", "incarna.lock"];
 const SHARED_IN_HOME = ["Downloads", "Desktop", "Documents", "OneDrive", "OneDrive/Desktop", "OneDrive/Documents"];
 
 export interface Project {

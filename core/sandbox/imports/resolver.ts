@@ -2,6 +2,7 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "../../ontology/input_error.ts";
 import { suggest } from "../../ontology/suggest.ts";
+import { MANIFEST_FILE, MODULES_FOLDER, PLUGIN_NAME } from "../install/layout.ts";
 import { isFile, isWithin, realPath, shownPath } from "../paths.ts";
 import { asTable, type Manifest, readManifest } from "./manifest.ts";
 import type { ImportStyle } from "./package_entry.ts";
@@ -9,7 +10,10 @@ import { dependenciesOf, Packages, parsePackageSpecifier, SWITCHED_OFF } from ".
 import { findProject, type Project } from "./project_folder.ts";
 
 const INCARNA = Deno.realPathSync(fileURLToPath(new URL("../../../", import.meta.url)));
-const PUBLIC_MODULES = new Map([["incarna", "mod.ts"], ["incarna/concepts", "ontologies/mod.ts"]]);
+const PUBLIC_MODULES = new Map([["incarna", "mod.ts"], ["incarna/concepts", "ontologies/mod.ts"], [
+  "incarna/testing",
+  "core/testing/sandboxed.ts",
+]]);
 const LIBRARY = ["core", "ontologies", "mod.ts"].map((name) => join(INCARNA, name));
 const IMPLIED_ENDINGS = ["", ".ts", ".js", "/index.ts", "/index.js"];
 
@@ -18,6 +22,8 @@ export const SOURCE_FILE = /\.[cm]?[jt]s$/i;
 /** Modules that are not files. */
 export const ASYNC_HOOKS = "node:async_hooks";
 export const EMPTY_MODULE = "incarna:empty";
+/** Followed by a plugin's name. */
+export const PLUGIN_MODULE = "incarna:plugin/";
 
 /** Decides which file an import means, and refuses, with an InputError, whatever its importer may not read. */
 export class Resolver {
@@ -30,15 +36,18 @@ export class Resolver {
   #project: Project;
   #packages: Packages;
 
-  /** Both paths are real. */
-  constructor(entry: string, runtime: string) {
+  /** All paths are real. `pluginFolder` is set when the entry is a plugin's own. */
+  constructor(entry: string, runtime: string, private readonly pluginFolder?: string) {
     this.authored = new Set([entry]);
     this.#incarnas = new Set([runtime]);
-    this.#project = findProject(dirname(entry));
+    this.#project = pluginFolder === undefined ? findProject(dirname(entry)) : { folder: pluginFolder, shared: false };
+    if (pluginFolder !== undefined && !isWithin(pluginFolder, entry)) {
+      throw new InputError("Its entry is a link that leaves the plugin's folder.", pluginFolder);
+    }
     this.#packages = new Packages(this.#project.folder);
   }
 
-  /** Returns a real path, `ASYNC_HOOKS` or `EMPTY_MODULE`. */
+  /** Returns a real path, `ASYNC_HOOKS`, `EMPTY_MODULE` or a `PLUGIN_MODULE`. */
   resolve(importer: string, specifier: string, style: ImportStyle): string {
     const path = this.#locate(importer, specifier, style);
     if (this.authored.has(importer)) this.#specifiers.set(path, specifier);
@@ -54,6 +63,7 @@ export class Resolver {
     if (specifier === ASYNC_HOOKS) return ASYNC_HOOKS;
     const publicModule = PUBLIC_MODULES.get(specifier);
     if (publicModule) return this.#incarnaFile(join(INCARNA, publicModule));
+    if (importer.startsWith(PLUGIN_MODULE)) return pluginModule(basename(specifier));
     if (specifier.startsWith("node:")) throw new InputError("Node's built-in modules are not available in the sandbox");
 
     let found: string | typeof SWITCHED_OFF;
@@ -92,6 +102,8 @@ export class Resolver {
   #projectFile(wanted: string): string {
     // The name is checked before the disk is touched, so that a refusal does not tell whether the file exists.
     this.#checkReadable(wanted);
+    // The file is there for editors. A run makes the module afresh, from the plugin that it has checked.
+    if (basename(dirname(wanted)) === MODULES_FOLDER) return pluginModule(basename(wanted));
     const candidates = IMPLIED_ENDINGS.map((ending) => resolve(wanted + ending));
     const file = candidates.find((path) => isWithin(this.#project.folder, path) && isFile(path));
     if (file === undefined) {
@@ -101,6 +113,7 @@ export class Resolver {
     const real = Deno.realPathSync(file);
     this.#checkReadable(real);
     if (LIBRARY.some((part) => isWithin(part, real))) return this.#incarnaFile(real);
+    if (this.pluginFolder === undefined) this.#refusePluginCode(real);
     this.authored.add(real);
     return real;
   }
@@ -118,6 +131,20 @@ export class Resolver {
     }
   }
 
+  /** It would run with the script's rights. A script in a plugin's own folder may share all but the entry. */
+  #refusePluginCode(path: string): void {
+    const project = this.#project.folder;
+    const refuse = (folder: string): never => {
+      const name = readManifest(folder, MANIFEST_FILE).name ?? "NAME";
+      throw new InputError(`it is a plugin's code. Import its concepts from ${MODULES_FOLDER}/${name}.ts`);
+    };
+    for (let folder = dirname(path); folder !== project; folder = dirname(folder)) {
+      if (isFile(join(folder, MANIFEST_FILE))) refuse(folder);
+    }
+    const { entry } = this.#manifest(MANIFEST_FILE);
+    if (typeof entry === "string" && realPath(resolve(project, entry)) === path) refuse(project);
+  }
+
   #incarnaFile(path: string): string {
     const real = realPath(path);
     if (real === undefined) throw new InputError("there is no such file");
@@ -125,6 +152,12 @@ export class Resolver {
     this.#incarnas.add(real);
     return real;
   }
+}
+
+function pluginModule(file: string): string {
+  const name = file.replace(/\.ts$/, "");
+  if (!PLUGIN_NAME.test(name)) throw new InputError(`"${name}" is not the name of a plugin`);
+  return PLUGIN_MODULE + name;
 }
 
 function applyImportMap(imports: Manifest, specifier: string): string {

@@ -1,0 +1,24 @@
+import { harmlessText } from "../sandbox/harmless_text.ts";
+import { userFolder, userPath } from "./user_path.ts";
+
+interface TestFlags {
+  allowRead?: string[];
+  allowNet?: string[];
+  json?: boolean;
+}
+
+export async function testPlugin(dir: string, { allowRead = [], allowNet = [], json }: TestFlags): Promise<void> {
+  const { pluginTests } = await import("../testing/plugin_tests.ts");
+  const grants = { read: allowRead.map(userPath), net: allowNet };
+  const tests: { name: string; ok: boolean; error: string | null }[] = [];
+  for (const { name, run } of await pluginTests(dir, { grants, from: userFolder() })) {
+    const error = await run().then(() => null, ({ message }: Error) => message);
+    tests.push({ name, ok: error === null, error });
+    const line = error === null ? `ok    ${name}` : `FAIL  ${name}\n${error.replace(/^/gm, "        ")}`;
+    if (!json) console.log("%s", harmlessText(line));
+  }
+  const failed = tests.filter(({ ok }) => !ok).length;
+  const passed = tests.length - failed;
+  console.log("%s", json ? JSON.stringify({ passed, failed, tests }) : `${passed} passed, ${failed} failed`);
+  Deno.exitCode = failed > 0 ? 1 : 0;
+}

@@ -1,0 +1,58 @@
+import type { JsonMap } from "../../ontology/json.ts";
+import type { MachineAnswer, MachineCommand } from "../../wire/machine.ts";
+import type { ActReply } from "../../wire/replies.ts";
+import type { SetupRequest } from "../../wire/requests.ts";
+import type { Store } from "../../wire/store.ts";
+import { ticksIn } from "../../wire/time.ts";
+import type { Confinement } from "./confinement.ts";
+import { Overreach } from "./overreach.ts";
+import { Rights } from "./rights.ts";
+
+export const MAX_RESTARTS = 3;
+export const MAX_COMMANDS_PER_TICK = 10_000;
+export const MAX_OPEN_REQUESTS = 16;
+
+/** All that the engine keeps about one installed plugin: its rights, its calls to the machine, and its restarts. */
+export class Supervisor {
+  readonly rights: Rights;
+  readonly overreach: Overreach;
+  restarts = 0;
+  /** How it was started, for starting it again. */
+  briefing!: { options: JsonMap; setup: SetupRequest };
+  #open: { serial: number; due: number; answer: Promise<MachineAnswer> }[] = [];
+
+  constructor(readonly confinement: Confinement, store: Store) {
+    this.rights = new Rights(store.ontology, confinement);
+    this.overreach = new Overreach(this.rights, store);
+  }
+
+  /** The limit that a reply goes over, in words. */
+  flood(reply: ActReply): string | undefined {
+    if (reply.length > MAX_COMMANDS_PER_TICK) return `it gave more than ${MAX_COMMANDS_PER_TICK} commands in one tick`;
+    const asked = reply.filter(({ command }) => command.type === "request").length;
+    if (this.#open.length + asked <= MAX_OPEN_REQUESTS) return undefined;
+    return `it had more than ${MAX_OPEN_REQUESTS} fetches and file reads open at once`;
+  }
+
+  /** The work begins now, but the tick of the answer is fixed beforehand, so the network's speed changes no run. */
+  request({ serial, after, request }: MachineCommand, tick: number): void {
+    this.#open.push({ serial, due: tick + Math.max(1, ticksIn(after)), answer: this.confinement.carryOut(request) });
+  }
+
+  hasAnswers(tick: number): boolean {
+    return this.#open.some(({ due }) => due <= tick);
+  }
+
+  takeAnswers(tick: number): Promise<[serial: number, answer: MachineAnswer][]> {
+    const ready = this.#open.filter(({ due }) => due <= tick);
+    this.#open = this.#open.filter(({ due }) => due > tick);
+    return Promise.all(
+      ready.map(async ({ serial, answer }): Promise<[number, MachineAnswer]> => [serial, await answer]),
+    );
+  }
+
+  /** The sandbox that asked is gone. */
+  dropRequests(): void {
+    this.#open = [];
+  }
+}

@@ -1,0 +1,27 @@
+import { failure } from "../body/action/doing.ts";
+import { MAX_RESTARTS } from "./confinement/supervisor.ts";
+import { GuestFailure, type Peer } from "./peer.ts";
+import type { State } from "./state.ts";
+
+export function misconduct({ guest: { name } }: Peer, what: string): GuestFailure {
+  return new GuestFailure(name, `${name} was stopped: ${what.replace(/\.$/, "")}.`);
+}
+
+/** Names a guest that has failed, and fails whatever it was performing. The world goes on without it. */
+export function dismiss(state: State, peer: Peer, cause: GuestFailure): void {
+  const isNews = !peer.failure;
+  const { source, message } = peer.failure ??= cause;
+  state.journal.fault(source, message);
+  if (isNews) {
+    void peer.guest.close();
+    peer.supervisor?.dropRequests();
+  }
+  if (isNews && peer.supervisor?.restarts === MAX_RESTARTS) {
+    state.journal.fault(source, `${source} is switched off: it failed again after ${MAX_RESTARTS} restarts.`);
+    state.trace("plugin", { plugin: source, state: "switched off" });
+  }
+  for (const doing of state.bodies.actions.all()) {
+    if (state.plugins.peerOf(doing.performer!.plugin) !== peer) continue;
+    state.bodies.actions.end(doing, failure("realisation", message));
+  }
+}

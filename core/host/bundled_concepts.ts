@@ -1,0 +1,5 @@
+import * as exported from "../../ontologies/mod.ts";
+import type { Concept } from "../ontology/concept.ts";
+
+/** The concepts that need no declaring. */
+export const BUNDLED_CONCEPTS = Object.values<unknown>(exported).filter((item) => !Array.isArray(item)) as Concept[];

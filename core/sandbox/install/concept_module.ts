@@ -1,0 +1,109 @@
+import type { Declaration } from "../../ontology/concept.ts";
+import type { FieldSpec } from "../../ontology/field.ts";
+import { InputError } from "../../ontology/input_error.ts";
+import { isMap, type JsonMap } from "../../ontology/json.ts";
+
+const DEFINERS = {
+  entity: "defineEntity",
+  event: "defineEvent",
+  action: "defineAction",
+  act: "defineAct",
+  protocol: "defineProtocol",
+};
+const EXPORTABLE = /^(?=\p{ID_Start})\p{Lu}(?:(?=\p{ID_Continue})[\p{L}\p{Nd}_])*$/u;
+const PLAIN_KEY = /^[a-z][a-z\d_]*$/i;
+
+/** What a plugin declares. All of it has been checked against the ontology. */
+export interface Declared {
+  name: string;
+  /** Its own concepts, parents first. */
+  concepts: readonly Declaration[];
+  options: JsonMap;
+  /** The plugin that brings another concept, or undefined for a bundled one. */
+  ownerOf(concept: string): string | undefined;
+}
+
+/**
+ * The source of the data-only module that scenarios import in place of a plugin's code. It runs with the scenario's
+ * rights, so the plugin's text enters it only as a checked identifier or through `literal`.
+ */
+export function conceptModule({ name, concepts, options, ownerOf }: Declared): string {
+  const own = new Set(concepts.map((concept) => concept.name));
+  const imports = new Map<string, Set<string>>();
+  const use = (identifier: string, module: string): string => {
+    imports.set(module, (imports.get(module) ?? new Set()).add(identifier));
+    return identifier;
+  };
+  const refer = (concept: string): string => {
+    if (!EXPORTABLE.test(concept)) {
+      throw new InputError(
+        `A plugin's concept must be named like a class, such as "Lamp", not ${literal(concept)}.`,
+        name,
+      );
+    }
+    const owner = ownerOf(concept);
+    return own.has(concept) ? concept : use(concept, owner ? `./${owner}.ts` : "incarna/concepts");
+  };
+  const fieldsOf = (fields: unknown, indent: string): string => {
+    const lines = Object.entries(fields as Record<string, FieldSpec>).map(([key, spec]) =>
+      `${indent}  ${keyOf(key)}: ${use("field", "incarna")}.${fieldCall(spec)},\n`
+    );
+    return lines.length === 0 ? "{}" : `{\n${lines.join("")}${indent}}`;
+  };
+
+  // A protocol names its acts, and a stranger's list need not have them first.
+  const inOrder = concepts.toSorted((a, b) => Number(a.kind === "protocol") - Number(b.kind === "protocol"));
+  const statements = inOrder.map(
+    ({ kind, name: concept, parents, options: { fields, moves, extends: _, ...traits } }) => {
+      const steps = (moves as JsonMap[] | undefined)?.map(({ from, by, act, to }) =>
+        `    { from: ${literal(from)}, by: ${literal(by)}, act: ${refer(act as string)}, to: ${literal(to)} },\n`
+      );
+      const members = [
+        ...kind === "protocol" && parents.length === 0 ? [] : [`extends: [${parents.map(refer).join(", ")}]`],
+        ...Object.entries(traits).map(([key, value]) => `${keyOf(key)}: ${literal(value)}`),
+        ...fields ? [`fields: ${fieldsOf(fields, "  ")}`] : [],
+        ...kind === "protocol" ? [`moves: [\n${(steps ?? []).join("")}  ]`] : [],
+      ];
+      const body = members.map((member) => `  ${member},\n`).join("");
+      return `export const ${refer(concept)} = ${use(DEFINERS[kind], "incarna")}(${literal(concept)}, {\n${body}});`;
+    },
+  );
+  statements.push(
+    "/** Sets the plugin's options. Call it at the top level of the script. */\n" +
+      `export const configure = ${use("pluginOptions", "incarna")}(${literal(name)}, ${fieldsOf(options, "")});`,
+  );
+
+  const header = [
+    `// Generated from the declarations of the plugin "${name}". Importing it puts the plugin in the run.`,
+    "// deno-fmt-ignore-file",
+    ...[...imports.keys()].sort().map((module) =>
+      `import { ${[...imports.get(module)!].sort().join(", ")} } from "${module}";`
+    ),
+  ];
+  return `${[header.join("\n"), ...statements].join("\n\n")}\n`;
+}
+
+/** Anything else that a field says, even where it has no meaning, is kept, so that both declarations are identical. */
+function fieldCall({ type, ...spec }: FieldSpec): string {
+  const first = type === "symbol" ? "symbols" : type === "ref" ? "of" : undefined;
+  const rest = Object.entries(spec).filter(([key]) => key !== first);
+  const args = [...first ? [spec[first]] : [], ...rest.length > 0 ? [Object.fromEntries(rest)] : []];
+  return `${type}(${args.map(literal).join(", ")})`;
+}
+
+/** Written plainly, "__proto__" would set a prototype. */
+function keyOf(key: string): string {
+  return PLAIN_KEY.test(key) ? key : `[${literal(key)}]`;
+}
+
+/** Invisible characters are spelt out, since they can make code look other than it is. */
+function literal(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
+  if (isMap(value)) {
+    return `{ ${Object.entries(value).map(([key, item]) => `${keyOf(key)}: ${literal(item)}`).join(", ")} }`;
+  }
+  return JSON.stringify(value).replace(
+    /[\p{C}\p{Zl}\p{Zp}]/gu,
+    (hidden) => `\\u{${hidden.codePointAt(0)!.toString(16)}}`,
+  );
+}

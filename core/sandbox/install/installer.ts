@@ -1,0 +1,209 @@
+import { join, resolve } from "node:path";
+import { InputError } from "../../ontology/input_error.ts";
+import { isFile, realPath } from "../paths.ts";
+import { agreedPermissions, consentFile, consentFolder, consentText, hasConsent } from "./consent.ts";
+import { type Content, hashOf, writeContent } from "./content.ts";
+import { checkAgainstLock, type FoundPlugin, installedPlugin, isIntact, manifestIn } from "./find_plugin.ts";
+import { installedFolder, LOCK_FILE, MANIFEST_FILE, moduleFile } from "./layout.ts";
+import { type Lock, type LockEntry, lockText, readLock, requireEntry } from "./lock_file.ts";
+import { anchored, covers, excess, type Permissions } from "./permissions.ts";
+import { parseManifest, type PluginManifest } from "./plugin_manifest.ts";
+import { fetchSource, isLocal, recordedSource } from "./source.ts";
+import { folderContent } from "./sources/folder.ts";
+import { replaceAll } from "./transaction.ts";
+
+/** What the user is asked to agree to. Paths are real ones. */
+export interface Offer extends Pick<LockEntry, "version" | "source" | "permissions"> {
+  name: string;
+  description: string;
+  linked: boolean;
+  /** For an update: the part of `permissions` that is new. */
+  added?: Permissions;
+}
+
+/** What a plugin turns out to declare. */
+export interface Inspection extends Pick<LockEntry, "concepts" | "needs"> {
+  module: string;
+}
+
+export interface InstallerSetting {
+  /** Rejects unless the user agrees. */
+  confirm(offer: Offer): Promise<void> | void;
+  /** Loads these plugins in sandboxes that can reach nothing. */
+  inspect(names: string[], find: (name: string) => FoundPlugin): Promise<Inspection[]>;
+}
+
+/** A plugin that has been fetched and agreed to, but not yet written into the project. */
+interface Candidate {
+  manifest: PluginManifest;
+  entry: LockEntry;
+  /** Null for a linked folder. */
+  content: Content | null;
+}
+
+/** Changes the plugins of one project. Each change is made whole or not at all. */
+export class Installer {
+  /** @param project A real path. */
+  constructor(readonly project: string, private readonly setting: InstallerSetting) {}
+
+  /** `ready` is false for one that this user has yet to agree to, or whose files are missing or have changed. */
+  list(): (LockEntry & { name: string; ready: boolean })[] {
+    return [...readLock(this.project)].map(([name, entry]) => {
+      const ready = hasConsent(this.project, name, entry) && (!entry.hash || isIntact(this.project, name, entry));
+      return { name, ...entry, ready };
+    });
+  }
+
+  /** Returns the plugin's name. Adding one that is already there replaces it. A path starts at `from`. */
+  add(source: string, { from = this.project, link = false } = {}): Promise<string> {
+    return this.#exclusively(async (lock) => {
+      const candidate = await this.#fetch(recordedSource(source, from, this.project), link);
+      await this.setting.confirm(this.#offer(candidate));
+      await this.#install(lock, [candidate]);
+      return candidate.manifest.name;
+    });
+  }
+
+  /** Fetches these plugins' sources again, and asks only if one wants more. Returns the names of those that changed. */
+  update(names: string[]): Promise<string[]> {
+    return this.#exclusively(async (lock) => {
+      const candidates: Candidate[] = [];
+      for (const name of new Set(names)) {
+        const old = requireEntry(lock, name);
+        const candidate = await this.#fetch(old.source, old.hash === null);
+        checkAgainstLock(name, candidate.manifest, candidate.entry);
+        const [offer, agreed] = [this.#offer(candidate), agreedPermissions(this.project, name, old)];
+        if (!agreed) await this.setting.confirm(offer);
+        else if (!covers(agreed, offer.permissions)) {
+          await this.setting.confirm({ ...offer, added: excess(offer.permissions, agreed) });
+        }
+        candidates.push(candidate);
+      }
+      const next = await this.#install(lock, candidates);
+      return names.filter((name) => JSON.stringify(next.get(name)) !== JSON.stringify(lock.get(name)));
+    });
+  }
+
+  /** Brings back exactly what the lock file names. Consent comes first: even fetching is at a stranger's word. */
+  restore(): Promise<string[]> {
+    return this.#exclusively(async (lock) => {
+      for (const [name, entry] of lock) {
+        if (hasConsent(this.project, name, entry)) continue;
+        await this.setting.confirm(this.#offer({ manifest: { name, description: "" }, entry }));
+      }
+      const candidates: Candidate[] = [];
+      for (const [name, entry] of lock) {
+        const content = entry.hash === null ? null : await this.#pinnedContent(name, entry);
+        const manifest = this.#manifestOf(entry.source, content);
+        checkAgainstLock(name, manifest, entry);
+        candidates.push({ manifest, entry, content });
+      }
+      if (candidates.length > 0) await this.#install(lock, candidates);
+      return [...lock.keys()];
+    });
+  }
+
+  remove(name: string): Promise<void> {
+    return this.#exclusively((lock) => {
+      requireEntry(lock, name);
+      const [dependant] = [...lock].find(([, { needs }]) => needs.includes(name)) ?? [];
+      if (dependant) throw new InputError(`The plugin "${dependant}" needs "${name}". Remove that one first.`);
+      const rest = new Map([...lock].filter(([other]) => other !== name));
+      const gone = [installedFolder, moduleFile, consentFile].map((path) => [path(this.project, name), null] as const);
+      replaceAll(
+        this.project,
+        new Map<string, string | null>([...gone, [join(this.project, LOCK_FILE), lockText(rest)]]),
+      );
+    });
+  }
+
+  async #fetch(source: string, link: boolean): Promise<Candidate> {
+    if (link && (!isLocal(source) || isFile(resolve(this.project, source)))) {
+      throw new InputError("Only a folder can be linked.", source);
+    }
+    const { content, resolved } = link ? { content: null, resolved: null } : await fetchSource(source, this.project);
+    const manifest = this.#manifestOf(source, content);
+    const { version, permissions } = manifest;
+    const hash = content && hashOf(content);
+    return { manifest, content, entry: { version, source, resolved, hash, permissions, concepts: [], needs: [] } };
+  }
+
+  async #pinnedContent(name: string, entry: LockEntry): Promise<Content> {
+    if (isIntact(this.project, name, entry)) return folderContent(installedFolder(this.project, name), name);
+    const { content } = await fetchSource(entry.source, this.project, entry.resolved);
+    if (hashOf(content) === entry.hash) return content;
+    const remedy = `If you trust the change, run "incarna plugin update ${name}".`;
+    throw new InputError(`Its content has changed since ${LOCK_FILE} was written. ${remedy}`, entry.source);
+  }
+
+  #manifestOf(source: string, content: Content | null): PluginManifest {
+    return content ? parseManifest(content.get(MANIFEST_FILE), source) : manifestIn(this.#linked(source), source);
+  }
+
+  #linked(source: string): string {
+    return realPath(resolve(this.project, source)) ?? resolve(this.project, source);
+  }
+
+  #offer({ manifest, entry }: { manifest: Pick<PluginManifest, "name" | "description">; entry: LockEntry }): Offer {
+    const { version, source, hash } = entry;
+    const permissions = anchored(entry.permissions, this.project);
+    return { name: manifest.name, description: manifest.description, version, source, linked: !hash, permissions };
+  }
+
+  async #install(lock: Lock, candidates: Candidate[]): Promise<Lock> {
+    const { project } = this;
+    const inspections = await this.#inspect(lock, candidates);
+    const next = new Map(lock);
+    const replacements = new Map<string, string | Content | null>();
+    candidates.forEach(({ manifest: { name }, entry, content }, index) => {
+      const { module, concepts, needs } = inspections[index];
+      next.set(name, { ...entry, concepts, needs });
+      replacements.set(installedFolder(project, name), content);
+      replacements.set(moduleFile(project, name), module);
+      replacements.set(consentFile(project, name), consentText(project, entry));
+    });
+    refuseSharedConcepts(next);
+    if (lockText(next) !== lockText(lock)) replacements.set(join(project, LOCK_FILE), lockText(next));
+    replaceAll(project, replacements);
+    return next;
+  }
+
+  async #inspect(lock: Lock, candidates: Candidate[]): Promise<Inspection[]> {
+    const staging = await Deno.realPath(await Deno.makeTempDir({ prefix: "incarna-install-" }));
+    try {
+      const staged = new Map(candidates.map(({ manifest, entry, content }) => {
+        const folder = content ? join(staging, manifest.name) : this.#linked(entry.source);
+        if (content) writeContent(content, folder);
+        return [manifest.name, { folder, manifest, permissions: manifest.permissions, inDevelopment: false }];
+      }));
+      const find = (name: string): FoundPlugin =>
+        staged.get(name) ?? installedPlugin(this.project, name, requireEntry(lock, name));
+      return await this.setting.inspect([...staged.keys()], find);
+    } finally {
+      await Deno.remove(staging, { recursive: true });
+    }
+  }
+
+  /** Two commands at once would each write a lock file without the other's plugin. */
+  async #exclusively<T>(change: (lock: Lock) => T | Promise<T>): Promise<T> {
+    const folder = consentFolder(this.project);
+    using turn = await Deno.mkdir(folder, { recursive: true })
+      .then(() => Deno.open(join(folder, "turn"), { write: true, create: true }))
+      .catch((error: Error) => {
+        throw new InputError(`Your consent cannot be kept: ${error.message}. Set INCARNA_HOME to a folder of yours.`);
+      });
+    await turn.lock(true);
+    return await change(readLock(this.project));
+  }
+}
+
+function refuseSharedConcepts(lock: Lock): void {
+  const owners = new Map<string, string>();
+  for (const [name, { concepts }] of lock) {
+    for (const concept of concepts) {
+      const other = owners.get(concept);
+      if (other) throw new InputError(`The plugins "${other}" and "${name}" both bring a concept named ${concept}.`);
+      owners.set(concept, name);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import { posix } from "node:path";
+import { InputError } from "../../ontology/input_error.ts";
+import { SOURCE_FILE } from "../imports/resolver.ts";
+import { JsonFile } from "./json_file.ts";
+import { MANIFEST_FILE, PLUGIN_NAME } from "./layout.ts";
+import { type Permissions, readPermissions } from "./permissions.ts";
+
+/** The version of the plugin API that this Incarna offers. */
+export const API_VERSION = 1;
+export const VERSION = /^\d+\.\d+\.\d+(?:[-+][\w.+-]{1,64})?$/;
+export const NAME_WANTED = 'lower-case letters, digits and hyphens, such as "thermal-camera"';
+
+const KEYS = ["name", "version", "api", "entry", "permissions", "description", "license", "$schema"];
+const ONE_LINE = /^[^\p{C}\p{Zl}\p{Zp}]{0,300}$/u;
+
+/** What a plugin.json says. */
+export interface PluginManifest {
+  name: string;
+  version: string;
+  description: string;
+  /** From the plugin's folder, with forward slashes. */
+  entry: string;
+  permissions: Permissions;
+}
+
+/** @param place What messages call the plugin's folder. */
+export function parseManifest(bytes: Uint8Array | undefined, place: string): PluginManifest {
+  if (!bytes) throw new InputError(`There is no ${MANIFEST_FILE} here, so this is not a plugin.`, place);
+  const file = new JsonFile(bytes, `${place}/${MANIFEST_FILE}`);
+  const api = file.value(["api"]);
+  // Another version of the API may have other keys, so this is the complaint that helps.
+  if (api !== undefined && api !== API_VERSION && api !== String(API_VERSION)) {
+    const problem = `The plugin is written for API version ${
+      JSON.stringify(api)
+    }, and this Incarna has ${API_VERSION}.`;
+    file.fail(["api"], `${problem} Update whichever is older.`);
+  }
+  const keys = file.keys([], KEYS);
+  if (api === undefined) file.fail([], `"api" is missing. Add "api": ${API_VERSION}.`);
+
+  const written = file.text(["entry"], SOURCE_FILE, 'a TypeScript or JavaScript file, such as "mod.ts"');
+  const entry = posix.normalize(written.replaceAll("\\", "/"));
+  if (/^(?:\/|\.\.\/|\w:)/.test(entry)) file.fail(["entry"], `"entry" leaves the plugin's folder: "${written}".`);
+  return {
+    name: file.text(["name"], PLUGIN_NAME, NAME_WANTED),
+    version: file.text(["version"], VERSION, 'a version such as "1.0.0"'),
+    description: keys.includes("description") ? file.text(["description"], ONE_LINE, "one short line of text") : "",
+    entry,
+    permissions: readPermissions(file, ["permissions"]),
+  };
+}
