@@ -6,18 +6,23 @@ import type { Exit } from "./exits.ts";
 const MAX_EXITS_CONSIDERED = 8;
 /** The deviation of the logarithm of the time before setting off. */
 const DELAY_SPREAD = 0.5;
+const SECONDS_BEFORE_MOVING_UP = 0.25;
 
 export function nearestExits(exits: readonly Exit[], at: Vec3): Exit[] {
   return exits.toSorted((a, b) => distance(at, a.at) - distance(at, b.at)).slice(0, MAX_EXITS_CONSIDERED);
 }
 
-/** Leaves by the shortest walk. Whoever cannot stays, with the reason in its context as `stranded`. */
+/** Goes to the exit that is the shortest walk away. Whoever cannot stays, with the reason in its context as `stranded`. */
 export async function evacuee(me: Me<unknown>, { exits, delay }: { exits: Exit[]; delay: number }): Promise<void> {
   if (delay > 0) await me.wait(me.random.logNormal(delay, DELAY_SPREAD));
   const exit = await shortestWalk(me, exits);
-  const outcome = exit && await me.do(MoveTo, { target: exit.at, within: exit.within });
-  if (outcome?.ok) return me.leave();
-  me.context.stranded = outcome?.reason ?? "unreachable";
+  let failure = exit ? null : "unreachable";
+  // In a crowd a walk ends behind those who are there already, so it keeps moving up until it is let out.
+  while (exit && failure === null) {
+    failure = (await me.do(MoveTo, { target: exit.at, within: exit.within })).reason;
+    await me.wait(SECONDS_BEFORE_MOVING_UP);
+  }
+  me.context.stranded = failure;
 }
 
 async function shortestWalk(me: Me<unknown>, nearestFirst: readonly Exit[]): Promise<Exit | null> {

@@ -4,6 +4,7 @@ import { defineEntity, Door, type Entity, field, type Level, Spot, type Stage, t
 const USUAL_WIDTH = 2;
 /** How near the middle of the narrowest and the widest exit counts as out, in metres. */
 const LEAST_REACH = 0.3, MOST_REACH = 3;
+const BODY_RADIUS = 0.2;
 
 export const ExitSign = defineEntity("ExitSign", {
   doc: "Marks a place where people leave.",
@@ -15,7 +16,7 @@ export const ExitSign = defineEntity("ExitSign", {
   ],
 });
 
-export type Exit = { id: string; at: Vec3; within: number };
+export type Exit = { id: string; at: Vec3; width: number; within: number };
 
 /** Marks the exits: those given, or else the doors marked as exits, or else what the level's shape suggests. */
 export function placeExits(stage: Stage, level: Entity<typeof Level>, given: string): Exit[] {
@@ -26,12 +27,16 @@ export function placeExits(stage: Stage, level: Entity<typeof Level>, given: str
     [level.exitsAre, found],
   ];
   const [are, places] = choices.find(([, places]) => places.length > 0) ?? [];
-  if (!places) throw new Error(`No exit was found in ${level.file}. Give some, as in --set exits="0,9; 32,9".`);
+  if (!places) {
+    stage.end();
+    throw new Error(`No exit was found in ${level.file}. Give some, as in --set exits="0,9; 32,9".`);
+  }
   stage.report("exitsAre", are!);
   return places.map(({ at, width }, index) => ({
     id: stage.add(ExitSign, { id: `exit-${index + 1}`, at, width }),
     at,
-    within: Math.max(LEAST_REACH, Math.min(MOST_REACH, (width - 1) / 2)),
+    width,
+    within: Math.max(LEAST_REACH, Math.min(MOST_REACH, width / 2 - BODY_RADIUS)),
   }));
 }
 

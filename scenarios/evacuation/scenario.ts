@@ -1,9 +1,10 @@
 // Fills a level with people and sends each to the exit that is the shortest walk away. Try it with --level FILE.
 import { defineScenario, field, Level } from "incarna";
-import { Human, MoveTo } from "incarna/concepts";
+import { Human } from "incarna/concepts";
 import { DensityMeter } from "./density.ts";
 import { evacuee, nearestExits } from "./evacuee.ts";
-import { placeExits } from "./exits.ts";
+import { parsePlaces, placeExits } from "./exits.ts";
+import { letOut } from "./let_out.ts";
 import { isStranded, Tally } from "./tally.ts";
 
 const SECONDS_BETWEEN_SAMPLES = 0.5;
@@ -13,25 +14,28 @@ export default defineScenario({
   params: {
     people: field.number({ default: 200, integer: true, min: 1, max: 10_000 }),
     exits: field.text({ default: "", doc: 'Places such as "0,9; 32,9", each x,z or x,y,z. By default, found.' }),
+    exitFlow: field.number({ default: 1.4, min: 0.1, max: 100, doc: "Persons a second through a metre of exit." }),
     delay: field.number({ default: 0, min: 0, max: 600, unit: "s", doc: "The median time before someone sets off." }),
   },
   openEnded: true,
 
-  setup(stage, { people }) {
+  setup(stage, { people, exits }) {
+    // A mistake in the list is better found before the run starts.
+    parsePlaces(exits);
     const level = stage.load("office.wkt");
     stage.scatter(Human, people, () => ({ in: level, speed: stage.random.normal(1.34, 0.26, { min: 0.6, max: 2 }) }));
   },
 
   minds: { evacuee },
 
-  async direct(stage, { exits: given, delay }) {
+  async direct(stage, { exits: given, exitFlow, delay }) {
     const [level] = stage.all(Level);
     const exits = placeExits(stage, level, given);
     const people = stage.all(Human);
     for (const { id, at } of people) stage.bind(id, "evacuee", { exits: nearestExits(exits, at), delay });
 
     const tally = new Tally(exits, people.length);
-    stage.onEnded(MoveTo, ({ args, outcome }) => outcome.ok && tally.leave(args.target, stage.time));
+    letOut(stage, exits, exitFlow, (exit) => tally.leave(exit, stage.time));
     const meter = new DensityMeter(stage, level);
     for (let inside = people; !inside.every(isStranded);) {
       await stage.wait(SECONDS_BETWEEN_SAMPLES);

@@ -1,4 +1,4 @@
-import { distance, type Stage, type Vec3 } from "incarna";
+import type { Stage } from "incarna";
 import type { Exit } from "./exits.ts";
 
 /** Who has left, by which exit and when. */
@@ -9,9 +9,7 @@ export class Tally {
 
   constructor(private readonly exits: readonly Exit[], private readonly people: number) {}
 
-  leave(target: Vec3 | string, time: number): void {
-    const exit = typeof target === "string" ? undefined : this.exits.find(({ at }) => distance(at, target) === 0);
-    if (!exit) return;
+  leave(exit: Exit, time: number): void {
     if (!this.#times.has(exit)) this.#times.set(exit, []);
     this.#times.get(exit)!.push(time);
     this.#evacuated++;

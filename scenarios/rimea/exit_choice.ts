@@ -13,7 +13,14 @@ const SOME = 0.05;
 const SUPPOSED_FLOW = 1.3;
 /** The median saving for which someone gives up the exit they had chosen, in seconds, and its spread. */
 const RELUCTANCE = 60, RELUCTANCE_SPREAD = 0.6;
+/** Someone slower than this, in m/s, is in a queue. */
+const SHUFFLING = 0.3;
 const SECONDS_BETWEEN_LOOKS = [10, 30] as const;
+
+interface Seen {
+  at: Vec3;
+  speed: number;
+}
 
 /** Test 11: a crowd at the west end of a room, with a nearer and a farther exit in the same wall. */
 export const exitChoice: Trial = {
@@ -41,7 +48,7 @@ export const exitChoice: Trial = {
   },
 };
 
-/** Heads for the nearest exit, looks ahead now and then, and changes its mind once if the other seems much quicker. */
+/** Heads for the nearest exit, and while it queues, looks ahead and changes its mind if the other seems much quicker. */
 export async function chooser(me: Me<unknown>): Promise<void> {
   const reluctance = me.random.logNormal(RELUCTANCE, RELUCTANCE_SPREAD);
   const walkOut = ([x, z]: Vec2): PromiseLike<unknown> => me.do(MoveTo, { target: [x, z - 2], within: 0.5 });
@@ -51,6 +58,7 @@ export async function chooser(me: Me<unknown>): Promise<void> {
   const watching = me.goal("watch the queue", async () => {
     while (true) {
       await me.wait(me.random.uniform(...SECONDS_BETWEEN_LOOKS));
+      if (Math.hypot(...me.body.velocity!) > SHUFFLING) continue;
       const seen = await peopleInView(me);
       if (secondsToLeave(me, first, seen) - secondsToLeave(me, other, seen) > reluctance) return;
     }
@@ -62,18 +70,25 @@ export async function chooser(me: Me<unknown>): Promise<void> {
   await me.leave();
 }
 
-async function peopleInView(me: Me<unknown>): Promise<Vec3[]> {
-  const began = me.time, glance = me.attend(Human, { fields: ["at"], rate: "once" });
+async function peopleInView(me: Me<unknown>): Promise<Seen[]> {
+  const began = me.time, glance = me.attend(Human, { fields: ["at", "velocity"], rate: "once" });
   await glance.next({ timeout: 1 });
   glance.drop();
   // Those remembered from an earlier look will have moved on.
-  return me.known(Human).filter(({ sensed }) => sensed.time >= began).map(({ at }) => at!);
+  return me.known(Human).filter(({ sensed }) => sensed.time >= began && sensed.by === "sight").map((
+    { at, velocity },
+  ) => ({
+    at: at!,
+    speed: Math.hypot(...velocity!),
+  }));
 }
 
 /** The walk, or the wait for those seen to be ahead in that exit's queue, whichever is longer. */
-function secondsToLeave(me: Me<unknown>, exit: Vec2, seen: readonly Vec3[]): number {
+function secondsToLeave(me: Me<unknown>, exit: Vec2, seen: readonly Seen[]): number {
   const metres = distance(me.at, exit);
-  const ahead = seen.filter((at) => nearestExit(at) === exit && distance(at, exit) < metres);
+  const ahead = seen.filter(({ at, speed }) =>
+    speed <= SHUFFLING && nearestExit(at) === exit && distance(at, exit) < metres
+  );
   return Math.max(metres / me.body.speed, ahead.length / SUPPOSED_FLOW);
 }
 

@@ -59,7 +59,8 @@ export class Itinerary {
       const corner = this.target;
       const distance = norm(corner[0] - spot.x, corner[2] - spot.z);
       if (Math.abs(corner[1] - y) > SAME_FLOOR + distance) return;
-      if (distance > reach) {
+      // Someone who is held up may be caught on this very corner, and must not cut it unseen.
+      if (distance > (isHeld ? CORNER_CUT : reach)) {
         if (now < this.#skipsAt || !(this.#isRound(spot) || (isHeld && distance < CROWDED_CORNER))) return;
         if (!this.#ground.isInView(spot, this.#points[this.#next + 1])) {
           this.#skipsAt = now + LOOK_INTERVAL;

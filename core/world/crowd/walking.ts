@@ -32,6 +32,8 @@ const CORNER_PATIENCE = 1;
 
 /** A walker this many metres from a wall, and heading into it by more than this sine, checks its way. */
 const AT_WALL = 0.3, INTO_WALL = 0.1;
+/** So does one that the floor leaves less than this share of its speed. */
+const BALKED = 0.25;
 
 /** People at rest make room at this speed, in m/s. */
 const SHUFFLE_PACE = 0.6;
@@ -121,7 +123,9 @@ export class Walking {
     const wall = this.#ground.nearest;
     const facesWall = wall.distance < this.bodies.radius[body] + AT_WALL &&
       wall.awayX * wishX[body] + wall.awayZ * wishZ[body] < -INTO_WALL;
-    if (facesWall && !itinerary.recover(spot, this.now)) this.rest(walker, "lost");
+    // The side of a stair can be too high to step off, and yet no wall.
+    const isBalked = norm(walker.velocityX, walker.velocityZ) < BALKED * walker.lastSpeed;
+    if ((facesWall || isBalked) && !itinerary.recover(spot, this.now)) this.rest(walker, "lost");
     else if (this.#isStuck(walker, itinerary)) this.rest(walker, "stuck");
   }
 
