@@ -9,6 +9,7 @@ import { userPath } from "./user_path.ts";
 interface RunFlags extends ScenarioFlags {
   for?: number;
   trace?: string;
+  edits?: string;
 }
 
 export function addRunCommand(program: Command): void {
@@ -17,6 +18,7 @@ export function addRunCommand(program: Command): void {
   )
     .option("--for <seconds>", "stop after this much simulated time (default: 600)", seconds)
     .option("--trace <file>", "write all that happens to this file, as JSON Lines")
+    .option("--edits <file>", "lay edits exported from the viewer over the scenario")
     .addHelpText("after", "\nExample:\n  incarna run fire-incident --seed 7 --set people=3 --trace fire.jsonl")
     .action(run);
 }
@@ -26,10 +28,14 @@ async function run(scenario: string, flags: RunFlags): Promise<void> {
     throw new InputError(`--trace would overwrite a script: ${flags.trace}. Name a file such as run.jsonl.`);
   }
   const { runScenario } = await import("../host/run_scenario.ts");
+  const prepare = flags.edits === undefined
+    ? undefined
+    : (await import("../collab/load_edits.ts")).loadEdits(userPath(flags.edits));
   const trace = flags.trace === undefined ? undefined : new TraceFile(userPath(flags.trace));
   const report = await runScenario(scenario, {
     ...toRunOptions(flags),
     seconds: flags.for,
+    prepare,
     onTrace: trace?.write.bind(trace),
   });
   console.log("%s", flags.json ? JSON.stringify(report) : harmlessText(describe(report)));

@@ -1,14 +1,21 @@
 import { spawn } from "node:child_process";
+import { createHash } from "node:crypto";
+import { basename, dirname, join, parse, relative } from "node:path";
 import type { Command } from "commander";
+import { findScenario } from "../host/bundled_scenarios.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import { addScenarioOptions, type ScenarioFlags, toRunOptions, wholeNumber } from "./scenario_options.ts";
+import { userFolder, userPath } from "./user_path.ts";
 
 interface ServeFlags extends ScenarioFlags {
   port?: number;
   host?: string;
+  data?: string;
+  waitFor?: string[];
   open: boolean;
 }
 
+const PATH_HASH_CHARACTERS = 8;
 const OPENERS: Record<string, string[]> = { darwin: ["open"], windows: ["rundll32", "url.dll,FileProtocolHandler"] };
 
 export function addServeCommand(program: Command): void {
@@ -17,6 +24,12 @@ export function addServeCommand(program: Command): void {
   )
     .option("--port <n>", "the port to listen on; 0 picks a free one", wholeNumber(65_535))
     .option("--host <address>", "the address to listen on (default: this machine only)")
+    .option("--data <folder>", "where edits and links are kept (default: one for each scenario, in .incarna/data)")
+    .option(
+      "--wait-for <bodies>",
+      "hold the first tick until outside minds have claimed these, as in ada,ben",
+      (ids) => ids.split(","),
+    )
     .option("--no-open", "do not open the browser")
     .addHelpText("after", "\nExample:\n  incarna serve fire-incident --set people=3")
     .action(serveScenario);
@@ -25,24 +38,38 @@ export function addServeCommand(program: Command): void {
 async function serveScenario(scenario: string, flags: ServeFlags): Promise<void> {
   const [{ serve }, { startRun }] = await Promise.all([import("../server/serve.ts"), import("../host/start_run.ts")]);
   const notify = (text: string): void => console.error("%s", harmlessText(text));
+  const data = flags.data === undefined ? defaultDataFolder(scenario, flags.level) : userPath(flags.data);
   const server = await serve({
+    data,
     host: flags.host,
     port: flags.port,
+    waitFor: flags.waitFor,
     onNotice: notify,
-    async load() {
-      const run = await startRun(scenario, toRunOptions(flags));
+    async load(level, seed = flags.seed) {
+      const run = await startRun(scenario, { ...toRunOptions(flags), seed, ...level && { level } });
       return { run, files: run.files };
     },
   });
   const { edit, view } = server;
   console.log(
     "%s",
-    flags.json ? JSON.stringify({ edit, view }) : `Control: ${edit}\nWatch:   ${view}\nPress Ctrl+C to stop.`,
+    flags.json
+      ? JSON.stringify({ edit, view })
+      : `Edit:  ${edit}\nWatch: ${view}\nEdits are kept in ${data}\nPress Ctrl+C to stop.`,
   );
   if (flags.open) openBrowser(edit, () => notify("No browser could be opened. Open the first link yourself."));
   for (const signal of Deno.build.os === "windows" ? ["SIGINT"] as const : ["SIGINT", "SIGTERM"] as const) {
     Deno.addSignalListener(signal, () => server.close().finally(() => Deno.exit(0)));
   }
+}
+
+/** Edits belong to one script on one level. Paths count from the user's folder, so that a project can be moved. */
+function defaultDataFolder(scenario: string, level: string | undefined): string {
+  const script = findScenario(scenario, userFolder());
+  const name = parse(script).name === "scenario" ? basename(dirname(script)) : parse(script).name;
+  const paths = [script, ...level === undefined ? [] : [userPath(level)]].map((path) => relative(userFolder(), path));
+  const hash = createHash("sha256").update(paths.join("\n")).digest("hex").slice(0, PATH_HASH_CHARACTERS);
+  return join(userFolder(), ".incarna", "data", `${name}-${hash}`);
 }
 
 function openBrowser(url: string, onFailure: () => void): void {

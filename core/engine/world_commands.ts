@@ -6,6 +6,7 @@ import { type JsonMap, sameJson } from "../ontology/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Span } from "../ontology/kernel/building.ts";
 import { extent } from "../ontology/kernel/extent.ts";
+import { Level } from "../ontology/kernel/level.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
 import { Random } from "../ontology/random.ts";
 import type { WorldCommand } from "../wire/commands.ts";
@@ -13,6 +14,7 @@ import { checkStanding, freeSpot } from "../world/placement.ts";
 import { checkSpan } from "../world/project_layout.ts";
 import { checkHolder, checkReferences } from "./references.ts";
 import type { State } from "./state.ts";
+import { instil, steer } from "./steering_commands.ts";
 
 const MAX_ENTITIES = 100_000;
 
@@ -67,6 +69,10 @@ export function applyWorldCommand(state: State, command: WorldCommand, author: A
       const options = { priority: command.priority };
       return bodies.actions.schedule(body, concept, checkInstance(concept, command.args), options, { by: "reflex" });
     }
+    case "instil":
+      return instil(state, command, author.name);
+    case "steer":
+      return steer(state, command, author.name);
     case "context":
       return setContext(state, command, author);
     case "report":
@@ -113,6 +119,9 @@ function set(state: State, { id, values: given }: Command<"set">, author: Author
   const entity = store.get(id)!;
   const concept = store.ontology.get(entity.concept);
   const subject = `${concept.name} "${id}"`;
+  if (author.defer && !isA(concept, Level) && Object.keys(given).some((name) => concept.fields[name]?.static)) {
+    return replace(state, id, given, author);
+  }
   const values = checkEntityChanges(concept, id, given, state.rules);
   const body = store.find(Body, id);
   if (isA(concept, Span)) checkSpan(concept, { ...entity, ...values }, subject);
@@ -129,6 +138,15 @@ function set(state: State, { id, values: given }: Command<"set">, author: Author
   if ("context" in values) announceContext(state, id, contextBefore as JsonMap, author);
   if ("knows" in values) state.bodies.memories.of(body).brief(body.knows);
   if ("mind" in values) state.agents.bind(body);
+}
+
+/** During setup nobody has seen the entity yet, so a static property is changed by making it anew. */
+function replace(state: State, id: string, changes: JsonMap, author: Author): void {
+  const entity = state.store.get(id)!;
+  const { name, fields } = state.store.ontology.get(entity.concept);
+  const kept = Object.keys(fields).filter((field) => !fields[field].computed).map((field) => [field, entity[field]]);
+  remove(state, id, author);
+  add(state, { type: "add", concept: name, id, values: { ...Object.fromEntries(kept), ...changes } }, author);
 }
 
 function remove(state: State, id: string, author: Author): void {

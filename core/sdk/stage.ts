@@ -11,7 +11,9 @@ import { Body } from "../ontology/kernel/body.ts";
 import { Region } from "../ontology/kernel/building.ts";
 import { contains } from "../ontology/kernel/extent.ts";
 import { Level, type LevelSettings } from "../ontology/kernel/level.ts";
+import { Thing } from "../ontology/kernel/things.ts";
 import { suggest } from "../ontology/suggest.ts";
+import { checkEditsFile } from "../wire/documents_file.ts";
 import type { Outcome } from "../wire/notices.ts";
 import type { EndedAction } from "../wire/requests.ts";
 import { type Backing, WorldHandle } from "./world_handle.ts";
@@ -37,6 +39,8 @@ export interface Ended<A extends Concept> {
   concept: string;
   args: ValuesOf<A>;
   outcome: Outcome;
+  /** Null if it never began. */
+  startedAt: number | null;
 }
 
 export interface StageBacking extends Backing {
@@ -70,6 +74,20 @@ export class Stage<Minds = MindArgs> extends WorldHandle {
   load(path: string, options: LevelSettings & { id?: string } = {}): string {
     checkOptions(options, ["scale", "wallHeight", "cellSize", "id"], "stage.load");
     return this.create(Level, { ...options, file: path });
+  }
+
+  /** Lays a file of edits exported from the viewer, imported as JSON, over what has been added so far. */
+  applyEdits(file: unknown): void {
+    for (const [id, { concept, ...values }] of checkEditsFile(file)) {
+      if (concept === null) this.remove(id);
+      else if (concept !== undefined) {
+        this.create(this.ontology.get(String(concept), "entity") as EntityConcept, { ...values, id });
+      } else {
+        // This refuses an unknown id. The values are left to the engine, which lets setup change static ones.
+        this.set(Thing, id, {});
+        this.#backing.send({ type: "set", id, values });
+      }
+    }
   }
 
   /** Adds many, at seeded random places on the free floor of a region or level (`in`), or of the whole world. */

@@ -1,20 +1,11 @@
-import { timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import type { MiddlewareHandler } from "hono";
 import type { Access } from "../wire/viewer_messages.ts";
-
-const TOKEN_BYTES = 24;
-
-export type Tokens = Readonly<Record<Access, string>>;
+import { accessOf, type Tokens } from "./tokens.ts";
 
 /** What the routes behind `requireToken` know of a request. */
 export interface Guarded {
   Variables: { access: Access };
-}
-
-export function newTokens(): Tokens {
-  const token = (): string => crypto.getRandomValues(new Uint8Array(TOKEN_BYTES)).toHex();
-  return { edit: token(), view: token() };
 }
 
 /**
@@ -43,15 +34,20 @@ export const requireOwnOrigin: MiddlewareHandler = async (context, next) => {
 
 export function requireToken(tokens: Tokens): MiddlewareHandler<Guarded> {
   return async (context, next) => {
-    const given = context.req.query("token") ?? "";
-    const access = (["edit", "view"] as const).find((access) => sameSecret(given, tokens[access]));
+    const access = accessOf(context.req.query("token") ?? "", tokens);
     if (!access) return context.text("The token is missing or wrong. Open the link that `incarna serve` printed.", 401);
     context.set("access", access);
     await next();
   };
 }
 
-function sameSecret(given: string, secret: string): boolean {
-  const [a, b] = [given, secret].map((text) => new TextEncoder().encode(text));
-  return a.length === b.length && timingSafeEqual(a, b);
-}
+/** A player knows only what one body perceives, so whatever tells of the whole world is closed to one. */
+export const refusePlayers: MiddlewareHandler<Guarded> = async (context, next) => {
+  if (typeof context.get("access") !== "string") return context.text("A player link can only play.", 403);
+  await next();
+};
+
+export const requireEditor: MiddlewareHandler<Guarded> = async (context, next) => {
+  if (context.get("access") !== "edit") return context.text("This needs the edit link.", 403);
+  await next();
+};

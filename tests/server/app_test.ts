@@ -1,45 +1,77 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { after, before, describe, it } from "#bdd";
+import { DataFolder } from "../../core/collab/data_folder.ts";
+import { Documents } from "../../core/collab/documents.ts";
+import { OutsideMinds } from "../../core/outside/server/outside_minds.ts";
 import { hostNames } from "../../core/server/addresses.ts";
 import { createApp } from "../../core/server/app.ts";
 import { Broadcaster } from "../../core/server/broadcaster.ts";
-import { newTokens } from "../../core/server/guards.ts";
 import { LiveWorld } from "../../core/server/live_world.ts";
 import { Sockets } from "../../core/server/sockets.ts";
+import { newTokens, playerToken } from "../../core/server/tokens.ts";
 import { MAX_BUFFERED_BYTES } from "../../core/server/viewer_peer.ts";
 import { decodeFrame } from "../../core/wire/viewer_frames.ts";
 import { POSE_SOCKET, WORLD_SOCKET } from "../../core/wire/viewer_messages.ts";
 import { eventually } from "./eventually.ts";
 import { pacingScenario, ScenarioFolder } from "./scenario_folder.ts";
 
-const PATHS = ["/", "/viewer.js", "/viewer.css", "/api/world", WORLD_SOCKET, POSE_SOCKET, "/nothing"];
+const PLAYER_PATHS = ["/", "/viewer.js", "/viewer.css", WORLD_SOCKET, POSE_SOCKET];
+const VIEWER_PATHS = ["/api/world", "/api/rooms", "/api/edits", "/sync/scene"];
+const PATHS = [...PLAYER_PATHS, ...VIEWER_PATHS, "/api/links", "/nothing"];
+const EDITOR_REQUESTS = [["GET", "/api/links"], ["POST", "/api/players"], ["PUT", "/api/level"], [
+  "DELETE",
+  "/api/level",
+]];
 
 describe("the app, with no port", () => {
   const tokens = newTokens();
   let scenario: ScenarioFolder;
+  let folder: DataFolder;
+  let documents: Documents;
   let world: LiveWorld;
+  let minds: OutsideMinds;
   let broadcaster: Broadcaster;
 
   before(async () => {
     scenario = new ScenarioFolder(pacingScenario("pacing"));
-    world = await LiveWorld.start(scenario);
+    folder = new DataFolder(join(scenario.folder, "data"));
+    documents = await Documents.open(folder, assert.fail);
+    world = await LiveWorld.start(scenario, documents);
+    minds = new OutsideMinds(world);
     broadcaster = new Broadcaster(world);
   });
 
   after(async () => {
     broadcaster?.close();
+    minds?.close();
     await world?.close();
+    await documents?.close();
+    folder?.close();
     scenario.remove();
   });
 
   /** The request goes straight to the app, so the host in it is only text. */
   async function ask(
     path: string,
-    { token = tokens.view, host = "localhost:4620", bound = "127.0.0.1", origin = "" } = {},
+    { token = tokens.view, host = "localhost:4620", bound = "127.0.0.1", origin = "", method = "GET", body = "" } = {},
   ): Promise<Response> {
     const viewer = { script: "", styles: "" };
-    const app = createApp({ world, broadcaster, sockets: new Sockets(), viewer, tokens, hostNames: hostNames(bound) });
-    return await app.request(`http://${host}${path}?token=${token}`, { headers: origin ? { origin } : {} });
+    const app = createApp({
+      world,
+      broadcaster,
+      documents,
+      minds,
+      sockets: new Sockets(),
+      viewer,
+      tokens,
+      hostNames: hostNames(bound),
+    });
+    return await app.request(`http://${host}${path}?token=${token}`, {
+      method,
+      body: body || undefined,
+      headers: origin ? { origin } : {},
+    });
   }
 
   it("needs its token for everything", async () => {
@@ -74,6 +106,33 @@ describe("the app, with no port", () => {
     assert.ok(!(await response.text()).includes(tokens.edit));
   });
 
+  it("lets only the edit link hand out links and change the level", async () => {
+    for (const token of [tokens.view, playerToken("ada", tokens)]) {
+      for (const [method, path] of EDITOR_REQUESTS) {
+        assert.equal((await ask(path, { token, method })).status, 403, path);
+      }
+    }
+  });
+
+  it("gives a player a link that reaches the page and its sockets, and nothing that tells of the world", async () => {
+    const minted = await ask("/api/players", { token: tokens.edit, method: "POST", body: '{"body": "ada"}' });
+    const token = new URL((await minted.json()).url).searchParams.get("token")!;
+    for (const path of PLAYER_PATHS) assert.ok([200, 426].includes((await ask(path, { token })).status), path);
+    for (const path of VIEWER_PATHS) assert.equal((await ask(path, { token })).status, 403, path);
+    const forAnother = token.replace(/.{6}$/, new TextEncoder().encode("bob").toHex());
+    assert.equal((await ask("/", { token: forAnother })).status, 401);
+  });
+
+  it("says what is wrong with a request for a player link", async () => {
+    for (
+      const [body, reason] of [["{", /must be JSON/], ["[]", /"body": id/], ['{"body": "adda"}', /mean "ada"/]] as const
+    ) {
+      const response = await ask("/api/players", { token: tokens.edit, method: "POST", body });
+      assert.equal(response.status, 400);
+      assert.match(await response.text(), reason);
+    }
+  });
+
   it("tells a plain request to a socket's address to upgrade", async () => {
     assert.equal((await ask(WORLD_SOCKET)).status, 426);
   });
@@ -93,7 +152,7 @@ describe("the app, with no port", () => {
     };
     const [quick, slow] = [outlet<Uint8Array>(0), outlet<Uint8Array>(MAX_BUFFERED_BYTES + 1)];
     const slowWorld = outlet<string>(MAX_BUFFERED_BYTES + 1);
-    for (const poses of [quick, slow]) broadcaster.joinPoses(poses);
+    for (const poses of [quick, slow]) broadcaster.joinPoses(poses, "view");
     broadcaster.joinWorld(slowWorld, "view");
     await eventually(() => quick.sent.length > 3);
     assert.deepEqual([slow.sent, slowWorld.sent], [[], []]);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { startRun } from "incarna/host";
-import type { Loaded } from "../../core/server/live_world.ts";
+import type { DroppedLevel, Loaded } from "../../core/server/live_world.ts";
 
 /** A scenario in which Ada paces up and down for ever. `setup` is added to its setup. */
 export function pacingScenario(name: string, setup = ""): string {
@@ -32,8 +32,8 @@ export class ScenarioFolder {
     this.save(source);
   }
 
-  readonly load = async (): Promise<Loaded> => {
-    const run = await startRun(this.file);
+  readonly load = async (level?: DroppedLevel, seed?: number): Promise<Loaded> => {
+    const run = await startRun(this.file, { level, seed });
     return { run, files: run.files };
   };
 

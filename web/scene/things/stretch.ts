@@ -33,7 +33,7 @@ export function frameOf({ entity, pose }: Shown, site: Site, target = new Matrix
 export function extentOf(shown: Shown): Box3 {
   const [box, stretch] = [new Box3(), stretchOf(shown)];
   for (const { at: [x, y, z], size: [length, height, width], when, shape } of shown.concept.look) {
-    if (shape === "cloud" || !matches(shown.entity, when)) continue;
+    if (shape === "cloud" || shape === "heatmap" || !matches(shown.entity, when)) continue;
     box.expandByPoint(scratch.set(x - length / 2, y, z - width / 2).multiply(stretch));
     box.expandByPoint(scratch.set(x + length / 2, y + height, z + width / 2).multiply(stretch));
   }

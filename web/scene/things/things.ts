@@ -21,6 +21,7 @@ import { DECAL_LIFT, MATTE, ORDER, SHADE, SHADE_REACH, UNIT_BOX, UNIT_TILE } fro
 import { placed, standing } from "../transforms.ts";
 import { Clouds } from "./clouds.ts";
 import { Flames } from "./flames.ts";
+import { Heatmaps } from "./heatmaps.ts";
 import { extentOf, frameOf, stretchOf } from "./stretch.ts";
 
 const PLAIN_SHAPES: Record<string, BufferGeometry> = {
@@ -41,6 +42,7 @@ export class Things extends Group {
   readonly #people = new People(this.#batches);
   readonly #flames: Flames;
   readonly #clouds = new Clouds(this.#batches);
+  readonly #heatmaps = new Heatmaps(this.#batches);
   readonly #frame = new Matrix4();
   readonly #stretch = new Vector3();
 
@@ -74,6 +76,7 @@ export class Things extends Group {
     if (part.shape === "person") this.#people.draw(moment, shown, box, part.colour ?? colour);
     else if (part.shape === "flame") this.#flames.draw(moment, shown, box, colourOf(part.colour, colour, "#ff7a1a"));
     else if (part.shape === "cloud") this.#clouds.draw(moment, shown, box, colourOf(part.colour, colour));
+    else if (part.shape === "heatmap") this.#heatmaps.draw(moment, shown);
     else this.#plain.get(part.shape)![part.glow ? "glowing" : "matte"].add(box, colourOf(part.colour, colour), id);
   }
 

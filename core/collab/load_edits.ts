@@ -1,0 +1,46 @@
+import { basename } from "node:path";
+import type { Run } from "../engine/run.ts";
+import { decodeText } from "../ontology/decode_text.ts";
+import { InputError } from "../ontology/input_error.ts";
+import type { JsonMap } from "../ontology/json.ts";
+import { keyOf } from "../wire/documents.ts";
+import { checkEditsFile } from "../wire/documents_file.ts";
+import { Projection } from "./projection.ts";
+
+const MAX_FILE_BYTES = 16 * 2 ** 20;
+const MAX_REFUSALS_LISTED = 10;
+
+/**
+ * Reads a file of exported edits, and returns what lays them over a run before its first tick, just as a server does.
+ * Either step throws an InputError that names the file.
+ */
+export function loadEdits(path: string): (run: Run) => Promise<void> {
+  const name = basename(path);
+  const edits = readEdits(path, name);
+  return async (run) => {
+    const projection = new Projection(run);
+    for (const [id, values] of edits) {
+      for (const [property, value] of Object.entries(values)) projection.note(keyOf(id, property), value);
+    }
+    await projection.apply();
+    const reasons = [...new Set(new Map(projection.refusals()).values())];
+    if (reasons.length === 0) return;
+    const lines = reasons.slice(0, MAX_REFUSALS_LISTED);
+    if (reasons.length > lines.length) lines.push(`And ${reasons.length - lines.length} more.`);
+    throw new InputError(lines.join(`\n${name}: `), name);
+  };
+}
+
+function readEdits(path: string, name: string): Map<string, JsonMap> {
+  try {
+    if (Deno.statSync(path).size > MAX_FILE_BYTES) {
+      throw new InputError(`The file is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB.`);
+    }
+    return checkEditsFile(JSON.parse(decodeText(Deno.readFileSync(path))));
+  } catch (error) {
+    if (error instanceof InputError) throw new InputError(error.problem, name);
+    if (error instanceof Deno.errors.NotFound) throw new InputError("There is no such file.", path);
+    const problem = error instanceof SyntaxError ? "This is not valid JSON" : "The file cannot be read";
+    throw new InputError(`${problem}: ${(error as Error).message}`, name);
+  }
+}

@@ -1,0 +1,93 @@
+import * as Y from "yjs";
+import type { DataFolder } from "./data_folder.ts";
+import { newRoomName } from "./room.ts";
+import { decodeScene, encodeScene, type StoredScene } from "./scene_file.ts";
+
+export const SCENE_FILE = "scene.edits";
+/** Edits that come within this time of each other are saved together. */
+const GATHER_MS = 100;
+/** A large document is saved less often, so that encoding it takes at most one part in this many of the time. */
+const REST_FACTOR = 50;
+const MAX_REST_MS = 2000;
+const RETRY_MS = 1000;
+
+/** The scene document, kept on disk. */
+export class SceneStore implements StoredScene {
+  readonly room: string;
+  readonly doc: Y.Doc;
+  /** Why the last attempt to save failed. It is tried again until it works. */
+  error: string | null = null;
+  onError = (): void => {};
+  /** Counts the document's updates. */
+  #changes = 0;
+  #savedChanges = 0;
+  #restMs = GATHER_MS;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #saving: Promise<void> | undefined;
+  #closed = false;
+  /** For each waiter, the count of changes that it waits for. */
+  readonly #waiting = new Map<object, { changes: number; tell(): void }>();
+
+  /** A new room is saved before anyone hears of it, so that its name outlasts the server. */
+  static async open(folder: DataFolder): Promise<SceneStore> {
+    const stored = folder.read(SCENE_FILE, decodeScene);
+    const scene = stored ?? { room: newRoomName("scene"), doc: new Y.Doc() };
+    if (!stored) await folder.write(SCENE_FILE, encodeScene(scene));
+    return new SceneStore(folder, scene);
+  }
+
+  private constructor(private readonly folder: DataFolder, { room, doc }: StoredScene) {
+    this.room = room;
+    this.doc = doc;
+    doc.on("update", () => {
+      this.#changes++;
+      this.#saveSoon();
+    });
+  }
+
+  /** Calls `tell` once the document as it is now is on disk. It replaces the same waiter's earlier request. */
+  whenSaved(waiter: object, tell: () => void): void {
+    if (this.#savedChanges === this.#changes) tell();
+    else this.#waiting.set(waiter, { changes: this.#changes, tell });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    await this.#saving;
+    if (this.#savedChanges < this.#changes) await this.#save();
+  }
+
+  #saveSoon(): void {
+    if (this.#timer !== undefined || this.#closed) return;
+    this.#timer = setTimeout(async () => {
+      await (this.#saving = this.#save());
+      this.#timer = undefined;
+      if (this.#savedChanges < this.#changes) this.#saveSoon();
+    }, this.error === null ? this.#restMs : RETRY_MS);
+  }
+
+  async #save(): Promise<void> {
+    const [changes, began] = [this.#changes, performance.now()];
+    try {
+      const bytes = encodeScene(this);
+      this.#restMs = Math.min(MAX_REST_MS, Math.max(GATHER_MS, REST_FACTOR * (performance.now() - began)));
+      await this.folder.write(SCENE_FILE, bytes);
+    } catch (error) {
+      return this.#setError(`The edits cannot be saved in ${this.folder.path}: ${(error as Error).message}`);
+    }
+    this.#savedChanges = changes;
+    this.#setError(null);
+    for (const [waiter, waiting] of this.#waiting) {
+      if (waiting.changes > changes) continue;
+      this.#waiting.delete(waiter);
+      waiting.tell();
+    }
+  }
+
+  #setError(error: string | null): void {
+    if (error === this.error) return;
+    this.error = error;
+    this.onError();
+  }
+}

@@ -1,0 +1,41 @@
+// The bodies of the requests that an editor may make.
+import { Buffer } from "node:buffer";
+import type { Run } from "../engine/run.ts";
+import { checkName } from "../ontology/check_value.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { show } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import { suggest } from "../ontology/suggest.ts";
+import { MAX_LEVEL_BYTES } from "../world/levels/level.ts";
+import type { DroppedLevel } from "./live_world.ts";
+
+const MAX_JSON_BYTES = 4096;
+
+/** The id of the body for which a player link is wanted. */
+export async function readPlayer(request: Request, { store }: Run): Promise<string> {
+  const text = new TextDecoder().decode(await readBytes(request, MAX_JSON_BYTES));
+  let id: unknown;
+  try {
+    id = JSON.parse(text)?.body;
+  } catch {
+    throw new InputError(`The request must be JSON, not ${show(text)}.`);
+  }
+  if (typeof id !== "string") throw new InputError(`The request must be {"body": id}, not ${show(text)}.`);
+  if (store.find(Body, id)) return id;
+  throw new InputError(`There is no body ${show(id)}.${suggest(id, store.all(Body).map((body) => body.id))}`);
+}
+
+export async function readLevel(request: Request): Promise<DroppedLevel> {
+  const name = checkName(new URL(request.url).searchParams.get("name"), 'The parameter "name"');
+  return { name, bytes: await readBytes(request, MAX_LEVEL_BYTES) };
+}
+
+async function readBytes({ body }: Request, limit: number): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    if ((size += chunk.length) > limit) throw new InputError(`The request is larger than the limit of ${limit} bytes.`);
+    chunks.push(chunk);
+  }
+  return new Uint8Array(Buffer.concat(chunks));
+}
