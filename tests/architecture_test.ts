@@ -18,11 +18,14 @@ const MAY_IMPORT: Record<string, string[]> = {
   "core/engine": [...BASE, "core/world", "core/body"],
   "core/sandbox": BASE,
   "core/collab": [...BASE, "core/engine"],
-  "core/server": [...BASE, "core/engine", "core/collab"],
+  "core/outside": [...BASE, "core/engine", "core/mind"],
+  "core/server": [...BASE, "core/engine", "core/collab", "core/outside"],
   "web": BASE,
   "ontologies": ["incarna"],
   "plugins": PUBLIC_API,
-  "scenarios": PUBLIC_API,
+  "toolkit": [...PUBLIC_API, "node:async_hooks"],
+  "scenarios": [...PUBLIC_API, "incarna/minds"],
+  "examples": [...PUBLIC_API, "incarna/minds", "incarna/testing"],
 };
 
 /** Each import of a folder's source files: a path within the project, or a bare name. */
@@ -55,7 +58,7 @@ describe("imports", () => {
       const librariesAllowed = !allowed.includes("incarna");
       assert.ok(imports.length > 0);
       assert.deepEqual(
-        imports.filter(({ target, isLibrary }) => isLibrary ? !librariesAllowed : !permitted(target)),
+        imports.filter(({ target, isLibrary }) => !(isLibrary && librariesAllowed) && !permitted(target)),
         [],
       );
     });

@@ -1,0 +1,45 @@
+import { defineAct, defineAction, defineEntity, field, perform } from "incarna";
+import { Human, Inform, Prop } from "incarna/concepts";
+
+export const Ambulance = defineEntity("Ambulance", {
+  extends: Prop,
+  defaults: { size: [4.6, 2.1, 2], mass: 3000, fixed: true, colour: "#f4f4f0" },
+  look: [
+    { shape: "box", size: [3.3, 1.8, 2], at: [-0.65, 0.3, 0] },
+    { shape: "box", size: [1.3, 0.8, 2], at: [1.65, 0.3, 0] },
+    { shape: "box", size: [0.8, 0.65, 1.9], at: [1.4, 1.1, 0], colour: "#5b7385" },
+    { shape: "box", size: [4.62, 0.18, 2.02], at: [0, 0.8, 0], colour: "#d62d20" },
+    { shape: "box", size: [0.3, 0.14, 1.2], at: [0.7, 2.1, 0], colour: "#3d7bff", glow: true },
+    { shape: "box", size: [0.7, 0.6, 2.06], at: [-1.4, 0, 0], colour: "#23262b" },
+    { shape: "box", size: [0.7, 0.6, 2.06], at: [1.5, 0, 0], colour: "#23262b" },
+  ],
+});
+
+export const Cry = defineAct("Cry", {
+  doc: "Tells of something while pointing at it.",
+  extends: Inform,
+  gesture: "point",
+});
+
+export const Stabilise = defineAction("Stabilise", {
+  doc: "Gives first aid, which undoes the harm that smoke has done to someone who is still alive.",
+  fields: { patient: field.ref(Human) },
+  resources: ["legs", "hands"],
+  requires: [{ of: "patient", within: 1, else: "out of reach" }, {
+    of: "patient",
+    where: { harm: { below: 1 } },
+    else: "too late",
+  }],
+});
+
+export const stabilise = perform(Stabilise, function* (action) {
+  action.show({ gesture: "reach" });
+  yield* action.wait(4);
+  action.world.set(Human, action.args.patient, { harm: 0 });
+});
+
+/** What the news and the orders are about. */
+export const CHILD = "child";
+export const SAVE_CHILD = "save the child";
+export const ATTACK_FIRE = "attack the fire";
+export const SEND_AMBULANCE = "send an ambulance";

@@ -1,0 +1,86 @@
+import type { VNode } from "preact";
+import { isMap } from "../../core/ontology/json.ts";
+import type { Debrief, Mark, NormReport, SceneReport } from "../../core/wire/debrief.ts";
+
+type Status = NormReport["status"];
+
+const SIGNS: Record<Status, string> = { dormant: "–", open: "○", kept: "✓", broken: "✕" };
+
+/** What a monitor has found so far. A script may report anything under this name, so nothing in it is taken on trust. */
+export function DebriefSection({ debrief }: { debrief: unknown }): VNode | null {
+  if (!isMap(debrief)) return null;
+  const { organisation, norms, scenes } = debrief as Debrief;
+  return (
+    <section class="debrief" aria-label="Debrief">
+      <h3>Debrief: {String(organisation)}</h3>
+      {itemsOf(scenes).map((scene, index) => <Scene key={index} scene={scene} />)}
+      {itemsOf(norms).length > 0 && <h4>At all times</h4>}
+      <Norms norms={norms} />
+    </section>
+  );
+}
+
+function Scene({ scene: { name, began, ended, landmarks, norms } }: { scene: SceneReport }): VNode {
+  const progress = began === null
+    ? "not begun"
+    : ended === null
+    ? `since ${clock(began)}`
+    : `${clock(began)} to ${clock(ended)}`;
+  return (
+    <>
+      <h4>
+        {String(name)} <span class="note">{progress}</span>
+      </h4>
+      <ol aria-label="Landmarks">
+        {itemsOf(landmarks).map(({ name, reached, early }, index) => (
+          <Line
+            key={index}
+            name={name}
+            status={reached ? "kept" : "open"}
+            says={reached ? early ? "out of order" : "reached" : ""}
+            marks={[reached!]}
+          />
+        ))}
+      </ol>
+      <Norms norms={norms} />
+    </>
+  );
+}
+
+function Norms({ norms }: { norms: readonly NormReport[] }): VNode {
+  return (
+    <ul aria-label="Norms">
+      {itemsOf(norms).map(({ name, kind, status, marks }, index) => {
+        const says = kind === "permission"
+          ? status === "kept" ? "used" : "not used"
+          : status === "dormant"
+          ? "not in force"
+          : status;
+        return <Line key={index} name={name} status={status} says={`${kind} ${says}`} marks={marks} />;
+      })}
+    </ul>
+  );
+}
+
+function Line(
+  { name, status, says, marks }: { name: string; status: Status; says: string; marks: readonly Mark[] },
+): VNode {
+  const cases = itemsOf(marks).map(({ by, at }) => [clock(at), ...[by].flat()].join(" "));
+  return (
+    <li data-status={String(status)}>
+      <span class="sign" aria-hidden="true">{Object.hasOwn(SIGNS, status) ? SIGNS[status] : ""}</span>
+      <span>
+        {String(name)}
+        <span class="note">{[says, ...cases].filter(Boolean).join(" · ")}</span>
+      </span>
+    </li>
+  );
+}
+
+function itemsOf<T>(list: readonly T[]): T[] {
+  return Array.isArray(list) ? list.filter(isMap) as T[] : [];
+}
+
+function clock(seconds: number): string {
+  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+}
