@@ -1,10 +1,12 @@
 /// <reference lib="dom" />
 /// <reference lib="dom.iterable" />
-import { effect } from "@preact/signals";
+import { effect, signal, untracked } from "@preact/signals";
 import { render } from "preact";
+import { createWorkbench, type Workbench } from "./editor/workbench.ts";
 import { ServerLink } from "./link/server_link.ts";
 import { ViewerState } from "./model/viewer_state.ts";
-import { createCommands, listenForKeys } from "./panels/commands.ts";
+import { createCommands } from "./panels/commands.ts";
+import { listenForKeys } from "./panels/keys.ts";
 import { Panels } from "./panels/panels.tsx";
 import { createRenderer } from "./scene/create_renderer.ts";
 import { SceneView } from "./scene/scene_view.ts";
@@ -18,11 +20,15 @@ const state = new ViewerState();
 const link = new ServerLink(state);
 const graphics = createRenderer(canvas);
 const view = graphics && new SceneView(graphics, tagLayer, state);
-const commands = createCommands(state, (control) => link.send(control), () => view?.frame());
+const commands = createCommands(state, (control) => link.send(control), view);
+const workbench = signal<Workbench | null>(null);
 
-listenForKeys(commands);
+const { setSpeed: _, helpOpen: __, ...keyed } = commands;
+listenForKeys(() => [...Object.values(workbench.value?.commands ?? {}), ...Object.values(keyed)]);
 effect(() => {
-  const name = state.world.value?.about.name;
-  document.title = name ? `${name} · Incarna` : "Incarna";
+  const about = state.world.value?.about;
+  document.title = about ? `${about.name} · Incarna` : "Incarna";
+  if (typeof about?.access !== "string" || workbench.peek()) return;
+  workbench.value = untracked(() => createWorkbench(state, view, about.access === "edit", commands.restart.run));
 });
-render(<Panels state={state} commands={commands} hasWebGl={view !== null} />, panelLayer);
+render(<Panels state={state} commands={commands} link={link} view={view} workbench={workbench} />, panelLayer);

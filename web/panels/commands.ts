@@ -1,21 +1,27 @@
+import { type Signal, signal } from "@preact/signals";
 import type { Control } from "../../core/wire/viewer_messages.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
+import type { SceneView } from "../scene/scene_view.ts";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, "max"] as const;
 
 /** Something the user can do, by button or by key. */
 export interface Command {
   label: string;
-  /** As in `KeyboardEvent.key`, in lower case. The first is the one shown. */
+  /** As in `KeyboardEvent.key`, in lower case, after any "mod+" and "shift+". The first is the one shown. */
   keys: readonly string[];
+  /** While this is false, the key is left to other commands. */
+  applies?(): boolean;
   run(): void;
 }
 
 export type Commands =
-  & Record<"play" | "step" | "slower" | "faster" | "restart" | "walls" | "names" | "frame" | "deselect", Command>
-  & { setSpeed(speed: number | "max"): void };
+  & Record<"play" | "step" | "slower" | "faster" | "restart" | "deselect", Command>
+  & Record<"plan" | "walls" | "names" | "frame" | "help", Command>
+  & { setSpeed(speed: number | "max"): void; helpOpen: Signal<boolean> };
 
-export function createCommands(state: ViewerState, send: (control: Control) => void, frame: () => void): Commands {
+export function createCommands(state: ViewerState, send: (control: Control) => void, view: SceneView | null): Commands {
+  const helpOpen = signal(false);
   const control = (message: Control): void => {
     if (state.canControl) send(message);
   };
@@ -26,6 +32,9 @@ export function createCommands(state: ViewerState, send: (control: Control) => v
   const current = (): number => rate(state.status.value.speed);
   return {
     setSpeed,
+    helpOpen,
+    help: { label: "Help", keys: ["?"], run: () => helpOpen.value = true },
+    plan: { label: "Plan view", keys: ["p"], run: () => view && (view.plan.value = !view.plan.value) },
     play: { label: "Play", keys: [" "], run: () => control({ type: state.status.value.playing ? "pause" : "play" }) },
     step: { label: "Step", keys: ["."], run: () => control({ type: "step" }) },
     slower: { label: "Slower", keys: ["-"], run: () => setSpeed(SPEEDS.findLast((speed) => rate(speed) < current())) },
@@ -33,20 +42,7 @@ export function createCommands(state: ViewerState, send: (control: Control) => v
     restart: { label: "Restart", keys: ["r"], run: () => control({ type: "restart" }) },
     walls: { label: "Full walls", keys: ["w"], run: () => state.fullWalls.value = !state.fullWalls.value },
     names: { label: "Names", keys: ["n"], run: () => state.showNames.value = !state.showNames.value },
-    frame: { label: "Frame", keys: ["f"], run: frame },
-    deselect: { label: "Close", keys: ["escape"], run: () => state.selected.value = null },
+    frame: { label: "Frame", keys: ["f"], run: () => view?.frame() },
+    deselect: { label: "Clear the selection", keys: ["escape"], run: () => state.selected.value = null },
   };
-}
-
-export function listenForKeys({ setSpeed: _, ...commands }: Commands): void {
-  document.addEventListener("keydown", (event) => {
-    const target = event.target as HTMLElement;
-    if (event.ctrlKey || event.metaKey || event.altKey || target.matches("input, textarea")) return;
-    // The space bar already presses whichever control the keyboard has reached.
-    if (event.key === " " && target.matches("button, select, summary")) return;
-    const command = Object.values(commands).find(({ keys }) => keys.includes(event.key.toLowerCase()));
-    if (!command) return;
-    event.preventDefault();
-    command.run();
-  });
 }

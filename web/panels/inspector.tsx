@@ -1,50 +1,70 @@
+import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import type { FieldSpec } from "../../core/ontology/field.ts";
-import type { Json } from "../../core/ontology/json.ts";
-import { nameOf } from "../model/replica.ts";
-import type { ViewerState } from "../model/viewer_state.ts";
+import { isA } from "../../core/ontology/concept.ts";
+import { ContextForm } from "../editor/context_form.tsx";
+import type { Subject } from "../editor/editor.ts";
+import { canMove, endsOf, facingOf } from "../editor/geometry.ts";
+import { PropertyForm } from "../editor/property_form.tsx";
+import type { Workbench } from "../editor/workbench.ts";
 import { AgentSection } from "./agent_section.tsx";
 import { CommandButton } from "./command_button.tsx";
-import { formatValue } from "./format.ts";
 import type { PanelProps } from "./top_bar.tsx";
 
+const TABS = ["Agent", "Properties"] as const;
+
 /** The selected entity. Its rows come from the ontology, so any concept gets them. */
-export function Inspector({ state, commands }: PanelProps): VNode | null {
-  const shown = state.world.value?.get(state.selected.value);
-  if (!shown) return null;
-  const { entity, concept } = shown;
+export function Inspector({ state, commands, bench }: PanelProps & { bench: Workbench }): VNode | null {
+  const tab = useSignal<typeof TABS[number]>("Agent");
+  const { editor } = bench;
+  const [subject, revision] = [editor.selection, state.revision.value];
+  if (!subject) return null;
+  const { id, concept, values } = subject;
+  const isAgent = subject.inWorld && isA(concept, "Body");
+  const onlookers = editor.company.peers.value.filter(({ selected }) => selected === id);
   return (
-    <aside class="card inspector" aria-label="Selection" data-revision={state.revision.value}>
+    <aside class="card inspector" aria-label="Selection" data-revision={revision}>
       <header>
-        <h2>{nameOf(entity)}</h2>
+        <h2>{typeof values.label === "string" ? values.label : id}</h2>
         <span class="chip" title={concept.lineage.join(" › ")}>{concept.name}</span>
-        <CommandButton command={commands.deselect} icon="close" />
+        <CommandButton command={commands.deselect} icon="close" label="Close" />
       </header>
       <p class="note">{concept.doc}</p>
-      {state.summary && <AgentSection summary={state.summary} />}
-      <h3>Fields</h3>
-      <dl>
-        <div>
-          <dt>id</dt>
-          <dd>{entity.id}</dd>
-        </div>
-        {Object.entries(concept.fields).map(([name, spec]) => (
-          <div key={name} title={spec.doc}>
-            <dt class={spec.doc ? "documented" : undefined}>{name}</dt>
-            <dd data-field={name}>{fieldValue(state, spec, entity[name] ?? null)}</dd>
+      {onlookers.length > 0 && <p class="note">Also selected by {onlookers.map(({ name }) => name).join(", ")}</p>}
+      <div class="actions">
+        {isAgent && (
+          <div class="tabs" role="group" aria-label="What to show">
+            {TABS.map((name) => (
+              <button
+                key={name}
+                type="button"
+                aria-pressed={tab.value === name}
+                onClick={() => tab.value = name}
+              >
+                {name}
+              </button>
+            ))}
           </div>
-        ))}
-      </dl>
+        )}
+        {editor.canEdit && <Actions bench={bench} subject={subject} />}
+      </div>
+      {isAgent && tab.value === "Agent"
+        ? (
+          <>
+            <ContextForm key={id} editor={editor} subject={subject} />
+            <AgentSection state={state} />
+          </>
+        )
+        : <PropertyForm key={id} editor={editor} subject={subject} />}
     </aside>
   );
 }
 
-function fieldValue(state: ViewerState, spec: FieldSpec, value: Json): VNode | string {
-  if (spec.type === "ref" && typeof value === "string" && state.world.value?.get(value)) {
-    return <button type="button" class="ref" onClick={() => state.selected.value = value}>{value}</button>;
-  }
-  const unit = spec.unit ?? (spec.type === "position" || spec.type === "size" ? "m" : undefined);
+function Actions({ bench: { commands }, subject }: { bench: Workbench; subject: Subject }): VNode {
   return (
-    <>{formatValue(value)}{unit && value !== null && <span class="unit">{unit === "°" ? unit : ` ${unit}`}</span>}</>
+    <>
+      <CommandButton command={commands.turnRight} icon="turn" disabled={!facingOf(subject) && !endsOf(subject)} />
+      <CommandButton command={commands.duplicate} icon="duplicate" disabled={!canMove(subject)} />
+      <CommandButton command={commands.remove} icon="delete" />
+    </>
   );
 }

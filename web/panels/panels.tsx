@@ -1,28 +1,62 @@
+import type { ReadonlySignal } from "@preact/signals";
 import type { VNode } from "preact";
+import { EditorAlerts } from "../editor/editor_alerts.tsx";
+import { EntityList } from "../editor/entity_list.tsx";
+import { Overlay } from "../editor/overlay.tsx";
+import { Palette } from "../editor/palette.tsx";
+import { ToolHint, ToolRail } from "../editor/tool_rail.tsx";
+import type { Workbench } from "../editor/workbench.ts";
+import { InspectPanels } from "../inspect/inspect_panels.tsx";
+import type { ServerLink } from "../link/server_link.ts";
+import type { SceneView } from "../scene/scene_view.ts";
+import { helpSections } from "./help_sections.ts";
+import { HelpSheet } from "./help_sheet.tsx";
 import { Inspector } from "./inspector.tsx";
 import { Metrics } from "./metrics.tsx";
 import { Problems } from "./problems.tsx";
 import { type PanelProps, TopBar } from "./top_bar.tsx";
 
+interface Props extends PanelProps {
+  link: ServerLink;
+  view: SceneView | null;
+  /** Null for a player, and until the server has said what this link allows. */
+  workbench: ReadonlySignal<Workbench | null>;
+}
+
 /** Everything round and over the 3D picture. */
-export function Panels({ state, commands, hasWebGl }: PanelProps & { hasWebGl: boolean }): VNode {
+export function Panels({ state, commands, link, view, workbench }: Props): VNode {
+  const bench = workbench.value;
+  const drawer = bench?.editor.drawer.value;
   return (
     <>
-      <TopBar state={state} commands={commands} />
-      <Metrics state={state} />
-      <Inspector state={state} commands={commands} />
-      <Problems state={state} />
-      {hasWebGl
-        ? <p class="hint">Drag to orbit · right-drag to pan · scroll to zoom · click to inspect</p>
-        : (
-          <div class="card no-webgl" role="alert">
-            <h2>This browser cannot draw the world</h2>
-            <p>
-              The viewer needs WebGL 2. Turn on graphics acceleration in the browser's settings, or open this link in
-              another browser. The controls and metrics still work.
-            </p>
+      {view && bench?.gestures && <Overlay editor={bench.editor} view={view} gestures={bench.gestures} />}
+      <TopBar state={state} commands={commands} view={view} bench={bench} />
+      {bench && (
+        <>
+          <div class="side">
+            <ToolRail bench={bench} />
+            <div class="stack">
+              {drawer === "palette" && <Palette bench={bench} />}
+              {drawer === "entities" && <EntityList editor={bench.editor} frame={() => view?.frame()} />}
+              <Metrics state={state} />
+            </div>
           </div>
-        )}
+          <Inspector state={state} commands={commands} bench={bench} />
+          {view && <ToolHint editor={bench.editor} view={view} />}
+        </>
+      )}
+      <InspectPanels state={state} link={link} />
+      <Problems state={state}>{bench && <EditorAlerts editor={bench.editor} />}</Problems>
+      <HelpSheet open={commands.helpOpen} sections={helpSections(commands, bench)} />
+      {!view && (
+        <div class="card no-webgl" role="alert">
+          <h2>This browser cannot draw the world</h2>
+          <p>
+            The viewer needs WebGL 2. Turn on graphics acceleration in the browser's settings, or open this link in
+            another browser. The controls, forms and metrics still work.
+          </p>
+        </div>
+      )}
     </>
   );
 }

@@ -1,17 +1,18 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import type { ViewerState } from "../model/viewer_state.ts";
 
 /** Whatever has gone wrong: with the link, the latest save, a control or a script. */
-export function Problems({ state }: { state: ViewerState }): VNode {
+export function Problems({ state, children }: { state: ViewerState; children: ComponentChildren }): VNode {
   return (
     <div class="problems">
       {state.link.value === "expired" && (
-        <Alert title="This link has expired">The server was started again. Open the new link that it printed.</Alert>
+        <Alert title="This link has expired">The server has other links now. Open the one that it printed.</Alert>
       )}
       <StatusError state={state} />
       {state.refusal.value && (
         <Alert title="Refused" onDismiss={() => state.refusal.value = null}>{state.refusal.value}</Alert>
       )}
+      {children}
       <Faults state={state} />
     </div>
   );
@@ -22,11 +23,19 @@ function StatusError({ state }: { state: ViewerState }): VNode | null {
   return error === null ? null : <Alert title="Error. Showing the last good world.">{error}</Alert>;
 }
 
-function Alert({ title, children, onDismiss }: { title: string; children: string; onDismiss?(): void }): VNode {
+interface AlertProps {
+  title: string;
+  children: string;
+  action?: { label: string; run(): void };
+  onDismiss?(): void;
+}
+
+export function Alert({ title, children, action, onDismiss }: AlertProps): VNode {
   return (
     <div class="card problem" role="alert">
       <h2>{title}</h2>
       <pre>{children}</pre>
+      {action && <button type="button" class="ref" onClick={action.run}>{action.label}</button>}
       {onDismiss && <button type="button" class="ref" onClick={onDismiss}>Dismiss</button>}
     </div>
   );

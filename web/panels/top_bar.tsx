@@ -1,5 +1,9 @@
 import type { VNode } from "preact";
+import { SaveStatus, SceneMenu } from "../editor/scene_menu.tsx";
+import { ShareMenu } from "../editor/share_menu.tsx";
+import type { Workbench } from "../editor/workbench.ts";
 import type { LinkState, ViewerState } from "../model/viewer_state.ts";
+import type { SceneView } from "../scene/scene_view.ts";
 import { CommandButton } from "./command_button.tsx";
 import { type Commands, SPEEDS } from "./commands.ts";
 import { formatTime, formatValue } from "./format.ts";
@@ -16,7 +20,12 @@ export interface PanelProps {
   commands: Commands;
 }
 
-export function TopBar({ state, commands }: PanelProps): VNode {
+interface Props extends PanelProps {
+  view: SceneView | null;
+  bench: Workbench | null;
+}
+
+export function TopBar({ state, commands, view, bench }: Props): VNode {
   const about = state.world.value?.about;
   const link = state.link.value;
   return (
@@ -24,14 +33,18 @@ export function TopBar({ state, commands }: PanelProps): VNode {
       <div class="title">
         <span class="brand">Incarna</span>
         <h1>{about?.name}</h1>
-        {about && <span class="seed" title={formatValue(about.params)}>seed {about.seed}</span>}
+        {bench && <SceneMenu bench={bench} />}
+        {about && bench && <span class="seed" title={formatValue(about.params)}>seed {about.seed}</span>}
+        {bench && (bench.editor.mayWrite ? <SaveStatus editor={bench.editor} /> : <span class="chip">View only</span>)}
       </div>
-      <Transport state={state} commands={commands} />
+      {bench ? <Transport state={state} commands={commands} /> : <div />}
       <div class="tools">
+        <CommandButton command={commands.plan} icon="plan" pressed={view?.plan.value ?? false} />
         <CommandButton command={commands.walls} icon="walls" pressed={state.fullWalls.value} />
         <CommandButton command={commands.names} icon="names" pressed={state.showNames.value} />
         <CommandButton command={commands.frame} icon="frame" />
-        {about?.access === "view" && <span class="chip">View only</span>}
+        <CommandButton command={commands.help} icon="help" />
+        {bench && <ShareMenu editor={bench.editor} />}
         <span class={`link ${link}`} role="status">{LINK_NAMES[link]}</span>
       </div>
     </header>

@@ -1,11 +1,15 @@
-import { type Box3, MathUtils, PerspectiveCamera, Vector3 } from "three";
+import { type Box3, MathUtils, MOUSE, PerspectiveCamera, TOUCH, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 /** A long lens, as for a photograph of a model. */
 const FIELD_OF_VIEW = 24;
+/** So long a lens that a plan shows next to no perspective. */
+const PLAN_FIELD_OF_VIEW = 3;
+/** Straight down, but for the hair that keeps north up. */
+const PLAN_DIRECTION = new Vector3(0, 1, 1e-5).normalize();
 const FIRST_DIRECTION = new Vector3(0.26, 0.92, 1).normalize();
 /** The share of the picture's width and height that a framed box may fill. */
-const FILL = { x: 0.92, y: 0.8 };
+const FILL = { x: 0.86, y: 0.78 };
 const MIN_DISTANCE = 1.5;
 const MAX_DISTANCE = 20_000;
 
@@ -15,6 +19,8 @@ export class CameraRig {
   readonly #controls: OrbitControls;
   /** What to keep framed as the window changes, until the user moves the camera. */
   #framed: Box3 | null = null;
+  /** The direction to go back to. Null unless it shows the plan. */
+  #beforePlan: Vector3 | null = null;
 
   constructor(canvas: HTMLCanvasElement, onMove: () => void) {
     this.#controls = Object.assign(new OrbitControls(this.camera, canvas), {
@@ -40,6 +46,35 @@ export class CameraRig {
     return this.camera.position.distanceTo(this.target);
   }
 
+  /** Half the height of the picture where the camera is aimed, in metres. */
+  get reach(): number {
+    return this.distance * this.#slope();
+  }
+
+  /** The distance at which the usual lens would show as much. */
+  get apparentDistance(): number {
+    return this.reach / this.#slope(FIELD_OF_VIEW);
+  }
+
+  /** Looks straight down, where a drag pans, or goes back to the earlier angle. The scale stays. */
+  showPlan(plan: boolean): void {
+    if (plan === (this.#beforePlan !== null)) return;
+    const [reach, framed, direction] = [this.reach, this.#framed, this.#beforePlan ?? PLAN_DIRECTION];
+    this.#beforePlan = plan ? this.camera.position.clone().sub(this.target).normalize() : null;
+    this.camera.fov = plan ? PLAN_FIELD_OF_VIEW : FIELD_OF_VIEW;
+    const magnified = this.#slope(FIELD_OF_VIEW) / this.#slope();
+    Object.assign(this.#controls, {
+      enableRotate: !plan,
+      minDistance: MIN_DISTANCE * magnified,
+      maxDistance: MAX_DISTANCE * magnified,
+    });
+    this.#controls.mouseButtons.LEFT = plan ? MOUSE.PAN : MOUSE.ROTATE;
+    this.#controls.touches.ONE = plan ? TOUCH.PAN : TOUCH.ROTATE;
+    this.camera.position.copy(this.target).addScaledVector(direction, reach / this.#slope());
+    this.#controls.update();
+    if (framed) this.frame(framed, direction);
+  }
+
   resize(aspect: number): void {
     this.camera.aspect = aspect;
     this.camera.updateProjectionMatrix();
@@ -47,10 +82,11 @@ export class CameraRig {
   }
 
   /** Backs away from the box until all its corners are in the picture. */
-  frame(box: Box3, direction = FIRST_DIRECTION): void {
+  frame(box: Box3, wanted = FIRST_DIRECTION): void {
+    const direction = this.#beforePlan ? PLAN_DIRECTION : wanted;
     const right = this.camera.up.clone().cross(direction).normalize();
     const up = direction.clone().cross(right);
-    const slope = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
+    const slope = this.#slope();
     box.getCenter(this.target).setY(MathUtils.lerp(box.min.y, box.max.y, 0.2));
     let distance = MIN_DISTANCE;
     for (const x of [box.min.x, box.max.x]) {
@@ -68,9 +104,13 @@ export class CameraRig {
     this.#framed = box;
   }
 
+  #slope(fieldOfView = this.camera.fov): number {
+    return Math.tan(MathUtils.degToRad(fieldOfView / 2));
+  }
+
   /** A near plane that follows the distance keeps marks on the floor from flickering at any scale. */
   #fitDepth(): void {
-    this.camera.near = this.distance / 12;
+    this.camera.near = this.distance / (this.#beforePlan ? 2 : 12);
     this.camera.far = 2000 + 6 * this.distance;
     this.camera.updateProjectionMatrix();
   }

@@ -1,5 +1,6 @@
-import { effect } from "@preact/signals";
-import { Box3, Color, type Raycaster, Scene, Vector3 } from "three";
+import { effect, signal } from "@preact/signals";
+import { Box3, Color, Scene, Vector3 } from "three";
+import type { Vec2, Vec3 } from "../../core/ontology/space.ts";
 import type { Replica } from "../model/replica.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
 import { Building } from "./building/building.ts";
@@ -8,7 +9,7 @@ import type { Graphics } from "./create_renderer.ts";
 import { Lighting } from "./lighting.ts";
 import type { Moment } from "./moment.ts";
 import { PALETTE } from "./palette.ts";
-import { listenForClicks } from "./picking.ts";
+import { listenForClicks, type Pixel, rayThrough } from "./picking.ts";
 import { PicturePacer } from "./picture_pacer.ts";
 import { SelectionMarks } from "./selection_marks.ts";
 import type { Site } from "./site.ts";
@@ -23,6 +24,11 @@ const CLOSE_UP = new Vector3(6, 2, 6);
 
 /** The 3D picture. It is drawn only while something changes. */
 export class SceneView {
+  readonly canvas: HTMLCanvasElement;
+  /** Counts the pictures, for whatever is drawn over them. */
+  readonly pictures = signal(0);
+  /** It is seen from straight above. */
+  readonly plan = signal(false);
   readonly #scene = new Scene();
   readonly #building = new Building();
   readonly #things: Things;
@@ -39,7 +45,7 @@ export class SceneView {
   #lastDrawn = performance.now();
 
   constructor(private readonly graphics: Graphics, tagLayer: HTMLElement, private readonly state: ViewerState) {
-    const canvas = graphics.renderer.domElement;
+    const canvas = this.canvas = graphics.renderer.domElement;
     const redraw = (): void => void (this.#stale = true);
     this.#things = new Things(graphics);
     this.#scene.background = new Color(PALETTE.backdrop);
@@ -50,10 +56,11 @@ export class SceneView {
     this.#resize();
     new ResizeObserver(() => this.#resize()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", redraw);
-    listenForClicks(canvas, this.#rig.camera, (ray) => state.selected.value = this.#pick(ray));
+    listenForClicks(canvas, (click) => this.#click(this.entityAt(click), this.groundAt(click)));
     tagLayer.addEventListener("click", ({ target }) => {
-      state.selected.value = (target as HTMLElement).closest<HTMLElement>(".tag")?.dataset.entity ?? null;
+      this.#click((target as HTMLElement).closest<HTMLElement>(".tag")?.dataset.entity ?? null, null);
     });
+    effect(() => this.#rig.showPlan(this.plan.value));
     effect(() => {
       for (const signal of [state.revision, state.selected, state.fullWalls, state.showNames]) signal.value;
       redraw();
@@ -71,6 +78,31 @@ export class SceneView {
     this.#rig.frame(new Box3().setFromCenterAndSize(centre, CLOSE_UP), direction);
   }
 
+  /** The width of one pixel on the ground where the camera is aimed, in metres. */
+  get metresPerPixel(): number {
+    return 2 * this.#rig.reach / this.canvas.clientHeight;
+  }
+
+  entityAt(pixel: Pixel): string | null {
+    const ray = rayThrough(pixel, this.canvas, this.#rig.camera);
+    const hits = [...this.#building.pick(ray), ...this.#things.pick(ray)];
+    return hits.sort((a, b) => a.distance - b.distance)[0]?.id ?? null;
+  }
+
+  /** The place under a pixel: on the level at `height` if one is given, and otherwise on the floor. */
+  groundAt(pixel: Pixel, height?: number): Vec3 | null {
+    return this.#building.ground(rayThrough(pixel, this.canvas, this.#rig.camera), height);
+  }
+
+  /** Where on the canvas a place in the world is, in pixels. Null if it is behind the camera. */
+  project(at: Vec3): Vec2 | null {
+    const { camera } = this.#rig;
+    const point = this.#site?.place(at).applyMatrix4(camera.matrixWorldInverse);
+    if (!point || point.z >= 0) return null;
+    const { x, y } = point.applyMatrix4(camera.projectionMatrix);
+    return [(1 + x) / 2 * this.canvas.clientWidth, (1 - y) / 2 * this.canvas.clientHeight];
+  }
+
   #resize(): void {
     const { renderer } = this.graphics;
     const { clientWidth, clientHeight } = renderer.domElement;
@@ -80,13 +112,12 @@ export class SceneView {
     this.#stale = true;
   }
 
-  #pick(ray: Raycaster): string | null {
-    const hits = [...this.#building.pick(ray), ...this.#things.pick(ray)];
-    return hits.sort((a, b) => a.distance - b.distance)[0]?.id ?? null;
+  #click(id: string | null, at: Vec3 | null): void {
+    if (!this.state.takeClick({ id, at })) this.state.selected.value = id;
   }
 
   #animate(): void {
-    const world = this.state.world.value;
+    const world = this.state.drawn;
     if (!world || this.#pacer.isBusy()) return;
     const now = performance.now();
     const elapsedMs = now - this.#lastDrawn;
@@ -120,7 +151,7 @@ export class SceneView {
       animated: false,
     };
     const selected = world.get(state.selected.value);
-    this.#lighting.aim(site, this.#rig.target, this.#rig.distance);
+    this.#lighting.aim(site, this.#rig.target, this.#rig.apparentDistance);
     this.#building.draw(moment);
     this.#things.draw(moment);
     this.#marks.draw(moment, selected, state.summary?.route ?? null);
@@ -129,6 +160,7 @@ export class SceneView {
     renderer.domElement.dataset.drawCalls = String(renderer.info.render.calls);
     this.#animated = moment.animated;
     this.#stale = moment.unsettled;
+    this.pictures.value++;
   }
 
   /** The camera stays as it is across reloads, unless the building has moved out from under it. */

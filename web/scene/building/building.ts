@@ -1,4 +1,5 @@
-import { Group, type Raycaster } from "three";
+import { Group, Plane, type Raycaster, Vector3 } from "three";
+import type { Vec3 } from "../../../core/ontology/space.ts";
 import type { Layout } from "../../../core/wire/layout.ts";
 import type { Replica } from "../../model/replica.ts";
 import type { Hit } from "../batch.ts";
@@ -6,7 +7,7 @@ import type { Moment } from "../moment.ts";
 import { Site } from "../site.ts";
 import { Cutaway } from "./cutaway.ts";
 import { Doors } from "./doors.ts";
-import { Floors } from "./floors.ts";
+import { Floors, MAX_DROP } from "./floors.ts";
 import { RegionNames } from "./region_names.ts";
 import { Walls } from "./walls.ts";
 
@@ -46,6 +47,19 @@ export class Building extends Group {
 
   pick(raycaster: Raycaster): Hit[] {
     return [...this.#walls.pick(raycaster), ...this.#doors.pick(raycaster)];
+  }
+
+  /** Where in the world a ray meets the level at `height`, or without one the floor, or failing that the ground. */
+  ground(raycaster: Raycaster, height?: number): Vec3 | null {
+    if (!this.#world) return null;
+    const { origin, bounds } = this.#site;
+    const { slabs, meshes } = this.#world.layout;
+    const flat = meshes.length === 0 && slabs.every(({ y }) => y === slabs[0].y);
+    const hit = height === undefined && !flat ? this.#floors.pick(raycaster)?.add(origin) : undefined;
+    if (hit) return [hit.x, slabs.find(({ y }) => Math.abs(y - hit.y) < MAX_DROP)?.y ?? hit.y, hit.z];
+    const y = height ?? (flat ? slabs[0]?.y ?? 0 : bounds.min.y + origin.y);
+    const point = raycaster.ray.intersectPlane(new Plane(new Vector3(0, 1, 0), origin.y - y), new Vector3());
+    return point && [point.x + origin.x, y, point.z + origin.z];
   }
 
   #rebuild(world: Replica): void {

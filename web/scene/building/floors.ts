@@ -8,9 +8,11 @@ import {
   Mesh,
   MeshLambertMaterial,
   Path,
+  type Raycaster,
   Shape,
   ShapeUtils,
   Vector2,
+  type Vector3,
 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Vec2 } from "../../../core/ontology/space.ts";
@@ -27,6 +29,8 @@ const SLAB_THICKNESS = 0.25;
 /** Where floors of different colours overlap, the larger lies this much lower, so that the smaller shows. */
 const LAYER_GAP = 0.003;
 const MAX_LAYERS = 12;
+/** How far below its true height a floor may be drawn. */
+export const MAX_DROP = LAYER_GAP * (MAX_LAYERS + 1);
 const BASE_SHADOW_REACH = 1.1;
 
 const BASE_SHADOW = paintedMaterial(`
@@ -64,6 +68,11 @@ export class Floors extends Group {
       this.#addMesh(meshGeometry(mesh, site), material, true);
     }
     this.#shadeBase(world.layout.slabs, site);
+  }
+
+  /** Where a ray first meets a floor or a mesh. */
+  pick(raycaster: Raycaster): Vector3 | undefined {
+    return raycaster.intersectObjects(this.#built.children)[0]?.point;
   }
 
   #addMesh(geometry: BufferGeometry, material: MeshLambertMaterial, castShadow: boolean): void {

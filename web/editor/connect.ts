@@ -1,0 +1,10 @@
+import { WebsocketProvider } from "y-websocket";
+import type * as Y from "yjs";
+import { SYNC_PATH } from "../../core/wire/documents.ts";
+import { token } from "./api.ts";
+
+export function connect(room: string, doc: Y.Doc): WebsocketProvider {
+  const server = location.origin.replace(/^http/, "ws") + SYNC_PATH;
+  // Tabs that spoke to each other directly would let a view link write through an edit link.
+  return new WebsocketProvider(server, room, doc, { params: { token: token() }, disableBc: true });
+}

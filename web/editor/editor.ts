@@ -1,0 +1,126 @@
+import { effect, signal } from "@preact/signals";
+import type { Concept } from "../../core/ontology/concept.ts";
+import type { JsonMap } from "../../core/ontology/json.ts";
+import { CONCEPT, keyOf, type Refusals, type Rooms, ROOMS_PATH, splitKey } from "../../core/wire/documents.ts";
+import type { ViewerState } from "../model/viewer_state.ts";
+import { ask } from "./api.ts";
+import { Company } from "./company.ts";
+import { ContextDocument } from "./context_document.ts";
+import { outlineOf, type Placed } from "./geometry.ts";
+import { defaultsOf } from "./new_values.ts";
+import { type Edit, SceneDocument } from "./scene_document.ts";
+
+const RETRY_MS = 1000;
+
+/** An entity as the editor shows it: the world's values, under any edits that have not reached the world. */
+export interface Subject extends Placed {
+  id: string;
+  inWorld: boolean;
+}
+
+export type Drawer = "palette" | "entities";
+
+/** The state of editing in this browser. A view link has one too, which writes nothing. */
+export class Editor {
+  readonly scene = signal<SceneDocument | null>(null);
+  readonly context = signal<ContextDocument | null>(null);
+  /** The concept being placed or drawn. Null while selecting. */
+  readonly tool = signal<string | null>(null);
+  /** The mind that a new body gets. */
+  readonly mind = signal<string | null>(null);
+  /** What the gesture under way would make. */
+  readonly draft = signal<Placed | null>(null);
+  readonly drawer = signal<Drawer | null>(null);
+  /** Counts the entities that came, went or were renamed. */
+  readonly roster = signal(0);
+  /** What is being done that takes a while, and what went wrong. */
+  readonly busy = signal<string | null>(null);
+  readonly failure = signal<string | null>(null);
+  /** This browser's edits from a store that the server no longer has. */
+  readonly stranded = signal<readonly Edit[]>([]);
+  readonly company: Company;
+
+  constructor(readonly state: ViewerState, readonly mayWrite: boolean) {
+    this.company = new Company(() => ({
+      selected: state.selected.value,
+      draft: this.draft.value && outlineOf(this.draft.value),
+    }));
+    this.#openScene();
+    effect(() => this.#followContext(this.scene.value?.notes.value?.contextRoom));
+    effect(() =>
+      state.world.value?.store.listen((change) => {
+        if (change[0] !== "set" || "label" in change[2]) this.roster.value++;
+      })
+    );
+    effect(() => void (this.canEdit || (this.tool.value = null)));
+    addEventListener("beforeunload", (event) => this.scene.value?.unsaved.size && event.preventDefault());
+    addEventListener("pagehide", () => this.scene.value?.bequeath());
+  }
+
+  /** Whoever is driving a body needs the clicks for that. */
+  get canEdit(): boolean {
+    return this.mayWrite && this.scene.value !== null && this.state.driving.value === null;
+  }
+
+  get refusals(): Refusals {
+    return this.scene.value?.notes.value?.refusedEdits ?? {};
+  }
+
+  get selection(): Subject | null {
+    return this.subject(this.state.selected.value);
+  }
+
+  /** The entities with an edit that the world has refused. */
+  get refusedIds(): Set<string> {
+    return new Set(Object.keys(this.refusals).map((key) => splitKey(key)[0]));
+  }
+
+  concept(name: unknown): Concept | undefined {
+    const ontology = this.state.world.value?.store.ontology;
+    const concept = typeof name === "string" && ontology?.has(name) ? ontology.get(name) : undefined;
+    return concept?.kind === "entity" ? concept : undefined;
+  }
+
+  subject(id: string | null): Subject | null {
+    if (id === null) return null;
+    const [scene, refusals, shown] = [this.scene.value, this.refusals, this.state.world.value?.get(id)];
+    const edits = [...scene?.edits.get(id) ?? []];
+    const isAhead = (name: string): boolean =>
+      Object.hasOwn(refusals, keyOf(id, name)) || scene?.unsaved.has(keyOf(id, name)) === true;
+    const added = scene?.edits.get(id)?.get(CONCEPT);
+    const concept = shown?.concept ?? this.concept(added);
+    if (!concept || added === null) return null;
+    const values: JsonMap = shown
+      ? { ...shown.entity, ...Object.fromEntries(edits.filter(([name]) => isAhead(name))) }
+      : { ...defaultsOf(concept), ...Object.fromEntries(edits) };
+    return { id, concept, values, inWorld: shown !== undefined };
+  }
+
+  change(edits: Iterable<Edit>): void {
+    if (this.mayWrite) this.scene.value?.change(edits);
+  }
+
+  /** Shows that a job is under way, and then its failure if it fails. */
+  async attempt(doing: string | null, job: () => Promise<unknown>): Promise<void> {
+    [this.busy.value, this.failure.value] = [doing, null];
+    await job().catch((error: Error) => this.failure.value = error.message);
+    this.busy.value = null;
+  }
+
+  async #openScene(): Promise<void> {
+    const rooms: Rooms | null = await ask(ROOMS_PATH).then((response) => response.json()).catch(() => null);
+    if (!rooms) return void setTimeout(() => this.#openScene(), RETRY_MS);
+    const previous = this.scene.value;
+    if (previous && this.mayWrite) this.stranded.value = [...this.stranded.value, ...previous.entries];
+    previous?.close();
+    this.scene.value = new SceneDocument(rooms.scene, this.mayWrite, () => this.#openScene());
+    this.company.join(this.scene.value.provider);
+  }
+
+  #followContext(room: string | undefined): void {
+    const current = this.context.peek();
+    if (room === undefined || room === current?.room) return;
+    current?.close();
+    this.context.value = new ContextDocument(room);
+  }
+}

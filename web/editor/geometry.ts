@@ -1,0 +1,125 @@
+// Outlines and moves of entities on the ground, worked out from their concepts alone.
+import { type Concept, isA } from "../../core/ontology/concept.ts";
+import type { Json, JsonMap } from "../../core/ontology/json.ts";
+import type { Vec2, Vec3 } from "../../core/ontology/space.ts";
+
+const SMALLEST_OUTLINE = 0.4;
+const OPENING_DEPTH = 0.3;
+/** Edits are kept to a tenth of a millimetre, so that exports read well. */
+const PRECISION = 1e4;
+
+/** An entity as far as its place goes. Its values may come from the document, and so be anything. */
+export interface Placed {
+  concept: Concept;
+  values: JsonMap;
+}
+
+export function isPlace(value: unknown): value is Vec3 {
+  return Array.isArray(value) && value.length === 3 && value.every(Number.isFinite);
+}
+
+/** A position in either of its forms. */
+export function toPlace(value: Json | undefined): Vec3 | null {
+  const place = Array.isArray(value) && value.length === 2 ? [value[0], 0, value[1]] : value;
+  return isPlace(place) ? place : null;
+}
+
+export function tidy(number: number): number {
+  return Math.round(number * PRECISION) / PRECISION + 0;
+}
+
+export function shift([x, y, z]: Vec3, [dx, dz]: Vec2): Vec3 {
+  return [tidy(x + dx), tidy(y), tidy(z + dz)];
+}
+
+export function offset(from: Vec3, to: Vec3): Vec2 {
+  return [to[0] - from[0], to[2] - from[2]];
+}
+
+export function apart(from: Vec3, to: Vec3): number {
+  return Math.hypot(...offset(from, to));
+}
+
+export function heading(radians: number): Vec2 {
+  return [tidy(Math.cos(radians)), tidy(Math.sin(radians))];
+}
+
+export function endsOf({ concept, values }: Placed): [from: Vec3, to: Vec3] | null {
+  const [from, to] = [toPlace(values.from), toPlace(values.to)];
+  return isA(concept, "Span") && from && to ? [from, to] : null;
+}
+
+export function centreOf(placed: Placed): Vec3 | null {
+  const ends = endsOf(placed);
+  return ends ? shift(ends[0], scale(offset(...ends), 0.5)) : toPlace(placed.values.at);
+}
+
+/** Null for what has no front, or takes its direction from the wall that it stands in. */
+export function facingOf({ concept, values }: Placed): Vec2 | null {
+  return isA(concept, "PhysicalObject") && !isA(concept, "Opening") ? directionIn(values.facing) : null;
+}
+
+export function canMove({ concept }: Pick<Placed, "concept">): boolean {
+  return isA(concept, "Span") || (concept.fields.at?.type === "position" && !concept.fields.at.computed);
+}
+
+/** The four corners of what it covers. */
+export function outlineOf(placed: Placed): Vec3[] | null {
+  const [{ concept, values }, ends, centre] = [placed, endsOf(placed), centreOf(placed)];
+  if (!centre) return null;
+  if (ends && isA(concept, "Wall")) {
+    return rectangle(centre, directionIn(offset(...ends)), apart(...ends), numberOr(values.thickness, OPENING_DEPTH));
+  }
+  if (ends) return rectangle(centre, [1, 0], ...offset(...ends));
+  const facing = directionIn(values.facing);
+  if (isA(concept, "Opening")) return rectangle(centre, facing, OPENING_DEPTH, numberOr(values.width, 1));
+  const across = 2 * numberOr(values.radius, 0);
+  const [length, , width] = isPlace(values.size) ? values.size : [across, 0, across];
+  return rectangle(centre, facing, Math.max(SMALLEST_OUTLINE, length), Math.max(SMALLEST_OUTLINE, width));
+}
+
+/** The values that move it by so much. */
+export function moved(placed: Placed, by: Vec2): JsonMap {
+  const [ends, at] = [endsOf(placed), toPlace(placed.values.at)];
+  if (ends) return { from: shift(ends[0], by), to: shift(ends[1], by) };
+  return at && canMove(placed) ? { at: shift(at, by) } : {};
+}
+
+/** The values that turn it clockwise about its centre. A floor or region can only make a quarter turn. */
+export function turned(placed: Placed, radians: number): JsonMap {
+  const [ends, facing] = [endsOf(placed), facingOf(placed)];
+  if (!ends) return facing ? { facing: heading(Math.atan2(facing[1], facing[0]) + radians) } : {};
+  const [centre, angle] = [centreOf(placed)!, isA(placed.concept, "Wall") ? radians : Math.PI / 2];
+  const [from, to] = ends.map((end) => {
+    const [x, z] = offset(centre, end);
+    return shift(centre, [x * Math.cos(angle) - z * Math.sin(angle), x * Math.sin(angle) + z * Math.cos(angle)]);
+  });
+  return { from, to };
+}
+
+/** The point of a line between two ends that is nearest to a place. */
+export function nearestOn([from, to]: [Vec3, Vec3], place: Vec3, step = 0): Vec3 {
+  const [along, [x, z]] = [directionIn(offset(from, to)), offset(from, place)];
+  const distance = x * along[0] + z * along[1];
+  const stepped = step > 0 ? Math.round(distance / step) * step : distance;
+  return shift(from, scale(along, Math.min(apart(from, to), Math.max(0, stepped))));
+}
+
+export function scale([x, z]: Vec2, factor: number): Vec2 {
+  return [x * factor, z * factor];
+}
+
+export function directionIn(value: Json | undefined): Vec2 {
+  const length = Array.isArray(value) && value.length === 2 ? Math.hypot(value[0], value[1]) : 0;
+  return length > 0 && Number.isFinite(length) ? scale(value as Vec2, 1 / length) : [1, 0];
+}
+
+function numberOr(value: Json | undefined, otherwise: number): number {
+  return typeof value === "number" ? value : otherwise;
+}
+
+function rectangle(centre: Vec3, [x, z]: Vec2, length: number, width: number): Vec3[] {
+  return [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([ahead, right]) =>
+    shift(centre, [(ahead * x * length - right * z * width) / 2, (ahead * z * length + right * x * width) / 2])
+  );
+}

@@ -1,0 +1,48 @@
+import type { Concept } from "../../core/ontology/concept.ts";
+import type { FieldSpec } from "../../core/ontology/field.ts";
+import type { Json, JsonMap } from "../../core/ontology/json.ts";
+import type { Vec3 } from "../../core/ontology/space.ts";
+import type { Store } from "../../core/wire/store.ts";
+import { apart } from "./geometry.ts";
+
+export function defaultsOf({ fields }: Concept): JsonMap {
+  return Object.fromEntries(Object.entries(fields).map(([name, spec]) => [name, spec.default ?? null]));
+}
+
+export function isNeeded(spec: FieldSpec): boolean {
+  return spec.default === undefined && !spec.optional && !spec.computed;
+}
+
+/** A first value for each property that a new entity cannot do without, so that one click places any concept. */
+export function neededValues({ fields }: Concept, at: Vec3, store: Store): JsonMap {
+  const needed = Object.entries(fields).filter(([, spec]) => isNeeded(spec));
+  return Object.fromEntries(needed.map(([name, spec]) => {
+    const value = firstValue(spec, at, store);
+    const count = typeof spec.many === "object" ? spec.many.min ?? 0 : 0;
+    return [name, spec.many ? Array.from({ length: count }, () => value) : value];
+  }));
+}
+
+function firstValue({ type, min = -Infinity, max = Infinity, symbols, of }: FieldSpec, at: Vec3, store: Store): Json {
+  switch (type) {
+    case "number":
+      return Math.min(max, Math.max(min, 1));
+    case "boolean":
+      return false;
+    case "text":
+      return "";
+    case "symbol":
+      return symbols![0];
+    case "position":
+    case "target":
+      return at;
+    case "direction":
+      return [1, 0];
+    case "size":
+      return [0.5, 0.5, 0.5];
+    case "ref":
+      return [...store.named(of!)].sort((a, b) => apart(a.at, at) - apart(b.at, at))[0]?.id ?? null;
+    case "json":
+      return {};
+  }
+}

@@ -1,0 +1,161 @@
+import { signal } from "@preact/signals";
+import { fromBase64, toBase64 } from "lib0/buffer";
+import * as decoding from "lib0/decoding";
+import * as encoding from "lib0/encoding";
+import type { WebsocketProvider } from "y-websocket";
+import * as Y from "yjs";
+import { checkJson, type Json, show } from "../../core/ontology/json.ts";
+import { CLOSE, EDITS, MESSAGE, type Notes, splitKey } from "../../core/wire/documents.ts";
+import { connect } from "./connect.ts";
+import { keep, recall } from "./keepsakes.ts";
+
+const MAX_UNDO_STEPS = 500;
+
+export type SaveState = "connecting" | "saved" | "saving" | "offline" | "failed";
+
+/** A key with its new value, or with undefined to take its edit back. */
+export type Edit = readonly [key: string, value: Json | undefined];
+
+/** This browser's copy of the scene document: its edits, their undoing, and how far they have got. */
+export class SceneDocument {
+  /** Counts changes to the edits, to what is unsaved, and to what can be undone. */
+  readonly revision = signal(0);
+  readonly notes = signal<Notes | null>(null);
+  /** Why the server hung up for good. */
+  readonly rejection = signal<string | null>(null);
+  readonly provider: WebsocketProvider;
+  readonly #doc = new Y.Doc();
+  readonly #map = this.#doc.getMap<unknown>(EDITS);
+  readonly #history = new Y.UndoManager(this.#map, { trackedOrigins: new Set([this]), captureTimeout: 0 });
+  readonly #byEntity = new Map<string, Map<string, Json>>();
+  readonly #link = signal<"connecting" | "synced" | "offline">("connecting");
+  /** Each key changed here that is not known to be on disk, with the number of the change. */
+  readonly #unsaved = new Map<string, number>();
+  #changes = 0;
+  readonly #inherited: string[] = [];
+
+  constructor(readonly room: string, canWrite: boolean, onStale: () => void) {
+    const provider = this.provider = connect(room, this.#doc);
+    provider.messageHandlers[MESSAGE.saved] = (_, from) => this.#confirm(decoding.readVarUint(from));
+    provider.messageHandlers[MESSAGE.notes] = (_, from) => {
+      this.notes.value = JSON.parse(decoding.readVarString(from));
+    };
+    provider.on("sync", (synced) => synced && this.#greet());
+    provider.on("connection-close", () => this.#link.value = "offline");
+    provider.on("closed", ({ code, reason }) => code === CLOSE.staleRoom ? onStale() : this.rejection.value = reason);
+    this.#map.observe(({ keysChanged }, { origin }) => this.#note(keysChanged, origin !== provider));
+    // This comes after the provider's own listener, so the question follows the update that it is about.
+    this.#doc.on("update", (_, origin) => origin !== provider && this.#askIfSaved());
+    for (const event of ["stack-item-added", "stack-item-popped"] as const) {
+      this.#history.on(event, () => this.revision.value++);
+    }
+    if (canWrite) this.#inherit();
+  }
+
+  get saveState(): SaveState {
+    this.revision.value;
+    if (this.rejection.value !== null) return "failed";
+    if (this.#link.value !== "synced") return this.#link.value;
+    return this.#unsaved.size === 0 ? "saved" : this.notes.value?.saveError ? "failed" : "saving";
+  }
+
+  get unsaved(): ReadonlyMap<string, unknown> {
+    this.revision.value;
+    return this.#unsaved;
+  }
+
+  /** For each entity that has edits, its edited properties. */
+  get edits(): ReadonlyMap<string, ReadonlyMap<string, Json>> {
+    this.revision.value;
+    return this.#byEntity;
+  }
+
+  get entries(): Edit[] {
+    return Array.from(this.#map, ([key, value]) => [key, plain(value)]);
+  }
+
+  can(step: "undo" | "redo"): boolean {
+    this.revision.value;
+    return this.#history[`${step}Stack`].length > 0;
+  }
+
+  /** Makes one step, which is undone as a whole. */
+  change(edits: Iterable<Edit>): void {
+    this.#doc.transact(() => {
+      for (const [key, value] of edits) {
+        if (value === undefined) this.#map.delete(key);
+        else this.#map.set(key, value);
+      }
+    }, this);
+    this.#history.undoStack.splice(0, Math.max(0, this.#history.undoStack.length - MAX_UNDO_STEPS));
+  }
+
+  /** Only this browser's steps are taken back or made again, and never over what someone else has written since. */
+  step(step: "undo" | "redo"): void {
+    this.#history[step]();
+    this.revision.value++;
+  }
+
+  /** Leaves unsaved edits in the browser, for the next page that opens this room. */
+  bequeath(): void {
+    if (this.#unsaved.size === 0) return;
+    keep(`unsaved/${this.room}/${this.#doc.clientID}`, toBase64(Y.encodeStateAsUpdate(this.#doc)));
+  }
+
+  close(): void {
+    this.provider.destroy();
+    this.#doc.destroy();
+  }
+
+  #inherit(): void {
+    for (const [key, update] of recall(`unsaved/${this.room}/`)) {
+      Y.applyUpdate(this.#doc, fromBase64(update));
+      this.#inherited.push(key);
+    }
+  }
+
+  #greet(): void {
+    this.#link.value = "synced";
+    this.#send(MESSAGE.notes, 0);
+    this.#askIfSaved();
+  }
+
+  #note(keys: Iterable<string>, own: boolean): void {
+    if (own) this.#changes++;
+    for (const key of keys) {
+      const [[id, property], value] = [splitKey(key), plain(this.#map.get(key))];
+      const edits = this.#byEntity.get(id) ?? new Map<string, Json>();
+      if (value === undefined) edits.delete(property);
+      else edits.set(property, value);
+      if (edits.size > 0) this.#byEntity.set(id, edits);
+      else this.#byEntity.delete(id);
+      if (own) this.#unsaved.set(key, this.#changes);
+    }
+    this.revision.value++;
+  }
+
+  #askIfSaved(): void {
+    if (this.#unsaved.size > 0 && this.provider.synced) this.#send(MESSAGE.saved, this.#changes);
+  }
+
+  #confirm(changes: number): void {
+    for (const key of this.#inherited.splice(0)) keep(key, null);
+    for (const [key, change] of this.#unsaved) if (change <= changes) this.#unsaved.delete(key);
+    this.revision.value++;
+  }
+
+  #send(type: number, number: number): void {
+    const { ws } = this.provider;
+    if (ws?.readyState !== WebSocket.OPEN) return;
+    ws.send(encoding.encode((to) => [type, number].forEach((part) => encoding.writeVarUint(to, part))));
+  }
+}
+
+/** Other clients can put anything in a document. What is not plain data is shown by its description. */
+export function plain(value: unknown): Json | undefined {
+  try {
+    return value === undefined ? undefined : checkJson(value, "A value");
+  } catch {
+    return show(value);
+  }
+}

@@ -1,0 +1,35 @@
+import type { Command } from "./commands.ts";
+
+const KEY_NAMES: Record<string, string> = {
+  " ": "Space",
+  "mod": /Mac|iP/.test(navigator.platform) ? "⌘" : "Ctrl",
+  "arrowleft": "←",
+  "arrowright": "→",
+  "arrowup": "↑",
+  "arrowdown": "↓",
+};
+
+/** A key as it is printed on the keyboard. */
+export function keyName(key: string): string {
+  return key.split(/\+(?=.)/).map((part) => KEY_NAMES[part] ?? part[0].toUpperCase() + part.slice(1)).join("+");
+}
+
+/** Runs the first of the commands that has the key and applies just now. */
+export function listenForKeys(commands: () => readonly Command[]): void {
+  // It listens on the way down, ahead of the camera, which takes the arrow keys that nothing here wants.
+  document.addEventListener("keydown", (event) => {
+    const [target, key] = [event.target as HTMLElement, event.key?.toLowerCase()];
+    if (event.altKey || target.matches("input:not([type=checkbox]), textarea, select")) return;
+    if (document.querySelector("dialog[open], :popover-open")) return;
+    // These already press, or move within, whichever control the keyboard has reached.
+    if (/^( |enter|arrow\w+)$/.test(key) && !target.matches("body, canvas")) return;
+    const modifier = event.ctrlKey || event.metaKey ? "mod+" : "";
+    const command = [...event.shiftKey ? [`${modifier}shift+${key}`] : [], modifier + key]
+      .flatMap((name) => commands().filter(({ keys }) => keys.includes(name)))
+      .find(({ applies }) => applies?.() ?? true);
+    if (!command) return;
+    event.preventDefault();
+    event.stopPropagation();
+    command.run();
+  }, true);
+}
