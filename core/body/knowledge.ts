@@ -22,6 +22,8 @@ export class Knowledge {
   /** Where things that stay put were last perceived, so that their absence can be noticed. */
   readonly things = new Map<string, EntityRecord>();
   readonly #movers = new Map<string, Vec3>();
+  /** Those whose place it knew once and does not now. */
+  readonly #lost = new Set<string>();
   readonly #locked = new Set<string>();
   readonly #hazards = new Map<string, Zone>();
   /** The regions and doors that it knows, or null if it knows them all. */
@@ -54,13 +56,17 @@ export class Knowledge {
   }
 
   forget(id: string): void {
-    this.things.delete(id);
-    this.#movers.delete(id);
+    if (this.things.delete(id) || this.#movers.delete(id)) this.#lost.add(id);
+    if (this.#lost.size > MAX_PLACES_REMEMBERED) this.#lost.delete(this.#lost.values().next().value!);
     if (this.#hazards.delete(id) || this.#locked.delete(id)) this.version++;
   }
 
   placeOf(id: string): Vec3 | undefined {
     return this.things.get(id)?.at ?? this.#movers.get(id);
+  }
+
+  hasLost(id: string): boolean {
+    return this.#lost.has(id);
   }
 
   isFamiliar(id: string): boolean {
@@ -80,6 +86,7 @@ export class Knowledge {
   #place(id: string, { name }: Concept, at: Vec3, moving: boolean): void {
     this.things.delete(id);
     this.#movers.delete(id);
+    this.#lost.delete(id);
     if (moving) this.#movers.set(id, at);
     else this.things.set(id, { id, concept: name, at, ...this.#outlineOf(id) });
     const memory = moving ? this.#movers : this.things;

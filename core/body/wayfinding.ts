@@ -66,7 +66,7 @@ export class Wayfinding {
   /**
    * Where a body takes an entity to be: where it is if it is in plain view (a pursuer keeps its eyes on the target,
    * so the field of view does not matter), or else where it was last. Naming something never perceived counts as
-   * having been given directions to it. Null if it is known to be gone.
+   * having been given directions to it. Null if it is known to be gone, or the body has lost track of it.
    */
   locate(body: BodyEntity, id: string): Whereabouts | null {
     const { store, world } = this.simulation;
@@ -75,7 +75,7 @@ export class Wayfinding {
     const seen = entity !== undefined && this.#inPlainView(body, aimAt(entity), id);
     const metres = entity ? reachTo(world, body, entity) : Infinity;
     const reach = metres <= FARTHEST_REACH ? metres : null;
-    if (entity && (seen || reach !== null || !remembered)) {
+    if (entity && (seen || reach !== null || (!remembered && !knowledge.hasLost(id)))) {
       knowledge.learn(id, store.ontology.get(entity.concept), { at: entity.at, heldBy: entity.heldBy ?? null });
       const doorway = store.is(entity, Door.name) ? doorwayOf(world, id) : undefined;
       return { at: entity.at, seen, reach, passage: doorway ? passageOf(doorway, [body.at]) : null };

@@ -204,15 +204,19 @@ export class Actions {
 
   #announce({ id, actor, concept, args, origin, parent }: Doing, state: ActionState, result?: Result): void {
     const { simulation } = this;
-    const what = { agent: actor.id, action: id, parent: parent?.id, concept: concept.name, state };
-    simulation.trace("action", { ...what, ...state === "scheduled" && { args, by: origin.by }, ...result });
-    const outcome = result && withoutCauses(result);
+    const outcome = result && withoutHindrances(result);
+    simulation.trace("action", {
+      ...{ agent: actor.id, action: id, parent: parent?.id, concept: concept.name, state },
+      ...state === "scheduled" && { args, by: origin.by },
+      ...outcome,
+      ...result?.hindrances && { missed: result.hindrances },
+    });
     if (origin.by === "mind") simulation.tell(actor.id, { type: "feedback", handle: origin.handle, state, outcome });
     else if (outcome && origin.by === "action") origin.parent.inform({ type: "child", child: origin.child, outcome });
     else if (outcome) simulation.tell(actor.id, { type: "reflex", concept: concept.name, args, outcome });
   }
 }
 
-function withoutCauses({ causes: _, ...outcome }: Result): Result {
+function withoutHindrances({ hindrances: _, ...outcome }: Result): Result {
   return outcome;
 }

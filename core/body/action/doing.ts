@@ -17,8 +17,8 @@ export interface Performer {
   key: string;
 }
 
-/** `causes` says what kept each addressee from understanding an act. It is for the trace: a speaker cannot know it. */
-export type Result = Outcome & Partial<Delivery> & { causes?: Readonly<Record<string, string>> };
+/** `hindrances` says what kept each addressee from understanding an act. The trace tells that, but a speaker cannot. */
+export type Result = Outcome & Partial<Delivery> & { hindrances?: Readonly<Record<string, string>> };
 
 type WithoutId<News> = News extends unknown ? Omit<News, "action"> : never;
 

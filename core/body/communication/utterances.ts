@@ -87,7 +87,7 @@ export class Utterances implements ActionObserver {
       ...failure("postcondition", verdictOn(addressees.length === 0 ? aware : missing)),
       heardBy,
       missed: Object.fromEntries(missing.map((id) => [id, verdictOn([id])])),
-      causes: Object.fromEntries(missing.map((id) => [id, this.#whyMissed(id, utterance, audience)])),
+      hindrances: Object.fromEntries(missing.map((id) => [id, this.#whyMissed(id, utterance, audience)])),
     };
   }
 

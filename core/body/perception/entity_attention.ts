@@ -185,7 +185,8 @@ export class EntityAttention {
     }
     if (!where) return Object.keys(sensed).length > 0 ? sensed : null;
     if (!Object.keys(where).every((name) => name in sensed) || !matches(sensed, where)) return null;
-    return Object.fromEntries(reported.filter((name) => name in sensed).map((name) => [name, sensed[name]]));
+    const shown = reported.filter((name) => name in sensed);
+    return shown.length > 0 ? Object.fromEntries(shown.map((name) => [name, sensed[name]])) : null;
   }
 }
 
