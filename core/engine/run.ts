@@ -46,6 +46,8 @@ export interface Run {
   readonly over: boolean;
   readonly metrics: JsonMap;
   readonly faults: readonly Fault[];
+  /** Covers everything up to the last tick. */
+  readonly hash: string;
   /** Advances one tick. Wait for each step before asking for the next. */
   step(): Promise<void>;
   /** Changes the world from outside, at the next tick boundary. Inputs apply in order, and are part of the hash. */

@@ -6,6 +6,7 @@ import { Body } from "../ontology/kernel/body.ts";
 import type { Notice } from "../wire/notices.ts";
 import type { ContextChange, EndedAction } from "../wire/requests.ts";
 import type { Store } from "../wire/store.ts";
+import { secondsAt } from "../wire/time.ts";
 import { World } from "../world/world.ts";
 import { Agents } from "./agents.ts";
 import { Journal } from "./journal.ts";
@@ -27,8 +28,10 @@ export class State implements Simulation {
     this.bodies = new Bodies(this, plugins);
     this.agents = new Agents(this, () => this.bodies);
     this.bodies.actions.observers.push({
-      ended: ({ actor, concept, args }, outcome) =>
-        void this.endedActions.push({ agent: actor.id, concept: concept.name, args, outcome }),
+      ended: ({ actor, concept, args, startedAt: tick }, outcome) => {
+        const ended = { agent: actor.id, concept: concept.name, args, outcome };
+        this.endedActions.push({ ...ended, startedAt: tick === null ? null : secondsAt(tick) });
+      },
     });
     store.listen((change, entity) => {
       this.journal.witness(change);

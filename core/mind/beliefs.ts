@@ -100,7 +100,7 @@ export class Beliefs {
 
   discover(discovery: Extract<News, { type: "discovery" }>): void {
     this.#noteNews(discovery);
-    this.update(discovery.id, discovery.concept, discovery.values, "action");
+    this.update(discovery.id, discovery.concept, discovery.values, discovery.by ?? "action");
   }
 
   perceive(percept: PerceptNotice, stillAttending: boolean): void {

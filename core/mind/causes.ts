@@ -7,14 +7,15 @@ const MAX_VALUES = 6;
 const MAX_CHARACTERS = 160;
 
 /** A notice that tells a mind something of the world. */
-export type News = PerceptNotice | Extract<Notice, { type: "discovery" | "context" | "reflex" }>;
+export type News = PerceptNotice | Extract<Notice, { type: "discovery" | "context" | "reflex" | "steer" }>;
 
 export function causeOf(news: News, time: number): Cause {
   const { type } = news;
   if (type === "context") return { time, type, values: hintOf({ [news.key]: news.value }) };
+  if (type === "steer") return { time, type, id: news.goal };
   if (type === "reflex") return { time, type, concept: news.concept };
   const cause = { time, type, concept: news.concept, id: news.id, values: hintOf(news.values) };
-  return type === "discovery" ? cause : { ...cause, sense: news.sense, actor: news.actor };
+  return type === "discovery" ? { ...cause, actor: news.by } : { ...cause, sense: news.sense, actor: news.actor };
 }
 
 export function resultCause(concept: string, reason: string | null, time: number): Cause {

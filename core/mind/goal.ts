@@ -20,7 +20,13 @@ export interface Goal<T> extends Promise<GoalResult<T>> {
 }
 
 /** Runs a plan in a scope of its own, so that its actions and subscriptions end with it. */
-export function pursue<T>(link: Link, name: string, plan: () => Promise<T> | T, options: GoalOptions<T>): Goal<T> {
+export function pursue<T>(
+  link: Link,
+  name: string,
+  plan: () => Promise<T> | T,
+  options: GoalOptions<T>,
+  onAdopted: (scope: Scope, drop: () => void) => void,
+): Goal<T> {
   checkName(name, "The name of a goal");
   checkOptions(options, ["while", "timeout", "failed"], `The goal "${name}"`);
   const { clock, root } = link;
@@ -33,6 +39,7 @@ export function pursue<T>(link: Link, name: string, plan: () => Promise<T> | T, 
     let state: "achieved" | "failed" | "dropped" = "dropped";
     link.send({ type: "goal", goal, name, state: "adopted" });
     drop = () => resolve({ ok: false, reason: "dropped" });
+    onAdopted(scope, drop);
     if (options.while) scope.onEnd(clock.when(parent, () => !options.while!(), drop));
 
     // The plan starts once the goal is in place, so that one which ends the mind at once is still cleaned up.

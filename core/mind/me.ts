@@ -29,7 +29,7 @@ import type { Timeout } from "./clock.ts";
 import { type Context, createContext } from "./context.ts";
 import { Conversation } from "./conversation.ts";
 import type { Controls, Deed, DoOptions, Reflex } from "./deeds.ts";
-import { type Goal, type GoalOptions, pursue } from "./goal.ts";
+import type { Goal, GoalOptions } from "./goal.ts";
 import type { Link } from "./link.ts";
 import type { Mind } from "./mind.ts";
 import type { Subscription } from "./subscription.ts";
@@ -116,7 +116,12 @@ export class Me<Params = JsonMap> {
 
   /** Pursues a named goal. When it ends, for whatever reason, so do its actions, subscriptions and subgoals. */
   goal<T>(name: string, plan: () => Promise<T> | T, options: GoalOptions<NoInfer<T>> = {}): Goal<T> {
-    return pursue(this.#link, name, plan, options);
+    return this.#mind.agenda.pursue(name, plan, options);
+  }
+
+  /** Offers, until the current goal ends, the plan to pursue if the director assigns it a goal of this name. */
+  onGoal<Args = Json>(name: string, plan: (args: Args) => unknown): void {
+    this.#mind.agenda.offer(checkName(name, "The name of a goal"), (args) => plan(args as Args));
   }
 
   /** Starts an action. It never throws for failing: await it and look at `ok` and `reason`. */

@@ -1,6 +1,7 @@
 import type { Json } from "../ontology/json.ts";
 import type { Cause, MindCommand, MindQuestion } from "../wire/commands.ts";
 import type { Notice } from "../wire/notices.ts";
+import { Agenda } from "./agenda.ts";
 import { Attention } from "./attention.ts";
 import { Awareness } from "./awareness.ts";
 import { Beliefs } from "./beliefs.ts";
@@ -17,6 +18,7 @@ export class Mind {
   readonly awareness: Awareness;
   readonly attention: Attention;
   readonly deeds: Deeds;
+  readonly agenda: Agenda;
   readonly states = new ConversationStates();
   readonly #listeners = new Set<(notice: Announcement) => void>();
   readonly #answers = new Map<number, (answer: Json) => void>();
@@ -28,6 +30,7 @@ export class Mind {
     this.awareness = new Awareness(this.beliefs);
     this.attention = new Attention(link, this.beliefs);
     this.deeds = new Deeds(link);
+    this.agenda = new Agenda(link);
   }
 
   receive(notice: Notice): void {
@@ -91,6 +94,8 @@ export class Mind {
         return this.deeds.receive(notice);
       case "discovery":
         return this.beliefs.discover(notice);
+      case "steer":
+        return this.agenda.steer(notice);
       case "answer":
         return this.#answers.get(notice.ask)?.(notice.answer);
       case "conversation":

@@ -118,8 +118,8 @@ export class Seat {
     else if (notice.type === "conversation" && notice.participant === this.body) {
       this.#noteInvitation(notice.conversation, { state: notice.state });
     } else if (notice.type === "ended" && typeof notice.values.conversation === "string") {
-      const { conversation, protocol } = notice.values;
-      if (this.#invitations.has(conversation) && this.run.ontology.has(protocol as string)) {
+      const { conversation, protocol, to } = notice.values;
+      if ((to as string[]).includes(this.body) && this.run.ontology.has(protocol as string)) {
         this.#noteInvitation(conversation, { from: notice.actor, protocol: protocol as string });
       }
     } else if (notice.type === "feedback" && notice.outcome) {

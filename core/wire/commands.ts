@@ -43,6 +43,8 @@ const worldCommands = [
   message("push", { id: name, impulse: vec3 }),
   message("dampen", { id: name, what: name, factor: amount.max(1), seconds: amount }),
   message("reflex", { agent: name, concept: name, args: map, priority: z.number() }),
+  message("instil", { agent: name, concept: name, id: name, values: map }),
+  message("steer", { agent: name, goal: name, args: json, adopt: z.boolean() }),
   context,
   report,
   row,

@@ -59,7 +59,9 @@ export type Notice =
   | { type: "feedback"; handle: number; state: ActionState; outcome?: Outcome & Partial<Delivery> }
   | { type: "partner"; handle: number; news: PartnerNews }
   | { type: "reflex"; concept: string; args: JsonMap; outcome: Outcome }
-  | { type: "discovery"; id: string; concept: string; values: JsonMap }
+  /** `by` names whoever instilled the belief. Without it, an action found this out. */
+  | { type: "discovery"; id: string; concept: string; values: JsonMap; by?: string }
+  | { type: "steer"; goal: string; args: Json; adopt: boolean }
   | { type: "answer"; ask: number; answer: Json }
   | { type: "context"; key: string; value: Json }
   | { type: "conversation"; conversation: string; participant: string; state: string }

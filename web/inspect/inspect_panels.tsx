@@ -1,13 +1,50 @@
+import { effect } from "@preact/signals";
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import type { ServerLink } from "../link/server_link.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
+import { PlayerPanel } from "../player/player_panel.tsx";
+import { Dock } from "./dock.tsx";
+import { useKey } from "./use_key.ts";
 
-export interface InspectProps {
+interface Props {
   state: ViewerState;
   link: ServerLink;
 }
 
-/** The dock along the bottom. */
-export function InspectPanels(_: InspectProps): VNode {
-  return <section class="dock" aria-label="Analysis" />;
+/** The dock and the banners for someone who watches, or the one panel of a player. */
+export function InspectPanels({ state, link }: Props): VNode | null {
+  // A player's own body stays selected, which draws its sight and earshot.
+  useEffect(() =>
+    effect(() => {
+      if (state.player !== null && state.selected.value !== state.player) state.selected.value = state.player;
+    }), [state]);
+  useKey("b", () => state.summary && state.showBeliefs(!state.inspection.asBelieved.value));
+  useKey("t", () => {
+    const id = state.summary ? state.selected.value : state.driving.value;
+    if (id !== null && state.canControl) link.send({ type: id === state.driving.value ? "release" : "take", id });
+  });
+
+  const { player, believer, driving: { value: driven } } = state;
+  if (!state.world.value) return null;
+  if (player !== null) return <PlayerPanel state={state} id={player} />;
+  return (
+    <>
+      <div class="banners">
+        {believer !== null && (
+          <p>
+            The world as {believer} believes it
+            <button type="button" onClick={() => state.showBeliefs(false)}>Show the truth</button>
+          </p>
+        )}
+        {driven !== null && driven !== state.selected.value && (
+          <p>
+            You have taken over {driven}
+            <button type="button" onClick={() => state.selected.value = driven}>Show controls</button>
+          </p>
+        )}
+      </div>
+      <Dock state={state} />
+    </>
+  );
 }

@@ -14,7 +14,13 @@ export class ServerLink {
 
   constructor(private readonly state: ViewerState) {
     this.#connect();
-    effect(() => this.send({ type: "inspect", id: state.selected.value }));
+    state.send = (message) => this.send(message);
+    // Each connection begins with a world, which says whether this link may inspect at all.
+    effect(() => {
+      if (!state.world.value || state.player !== null) return;
+      const { asked, topic } = state.inspection;
+      this.send({ type: "inspect", id: state.selected.value, action: asked.value, topic: topic.value });
+    });
   }
 
   send(message: ViewerMessage): void {
@@ -24,7 +30,6 @@ export class ServerLink {
   #connect(): void {
     const [world, poses] = [open(WORLD_SOCKET), open(POSE_SOCKET)];
     this.#socket = world;
-    world.onopen = () => this.send({ type: "inspect", id: this.state.selected.value });
     world.onmessage = ({ data }) => {
       this.state.receive(JSON.parse(data));
       this.state.link.value = "live";

@@ -1,5 +1,5 @@
 import type { Concept, EntityRecord } from "../../core/ontology/concept.ts";
-import type { JsonMap } from "../../core/ontology/json.ts";
+import { type JsonMap, sameJson } from "../../core/ontology/json.ts";
 import { Ontology } from "../../core/ontology/ontology.ts";
 import type { Layout } from "../../core/wire/layout.ts";
 import { Store } from "../../core/wire/store.ts";
@@ -64,6 +64,21 @@ export class Replica {
     }
   }
 
+  /** Becomes these entities, for a replica that no server feeds. */
+  mirror(entities: ReadonlyMap<string, EntityRecord>, glideMs: number): void {
+    const removed = [...this.#byId].filter(([id, { concept }]) => entities.get(id)?.concept !== concept.name);
+    this.applyChanges({ type: "changes", removed: removed.map(([id]) => id), added: [], set: [] });
+    for (const entity of entities.values()) {
+      const shown = this.#byId.get(entity.id);
+      if (!shown) this.#add([this.#newestSerial + 1, entity]);
+      else {
+        const pose = poseOf(shown.concept, entity);
+        if (!sameJson(pose, shown.pose.latest)) shown.pose.aim(pose, glideMs);
+        this.store.set(entity.id, entity);
+      }
+    }
+  }
+
   /** Moves everything on towards its latest pose. Returns whether anything moved. */
   advance(milliseconds: number): boolean {
     let moved = false;
@@ -92,6 +107,10 @@ export class Replica {
 
 export function nameOf({ id, label }: EntityRecord): string {
   return typeof label === "string" ? label : id;
+}
+
+export function hasSense({ senses }: EntityRecord, sense: string): boolean {
+  return Array.isArray(senses) && senses.includes(sense);
 }
 
 /** A field that the viewer reads if the entity has it, and has it as a number. */

@@ -1,13 +1,27 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
+import type { Vec3 } from "../../core/ontology/space.ts";
 import type { AgentSummary } from "../../core/wire/report.ts";
 import { TICK_SECONDS } from "../../core/wire/time.ts";
 import type { Frame } from "../../core/wire/viewer_frames.ts";
-import { MIN_FRAME_MS, type Results, type ServerMessage, type Status } from "../../core/wire/viewer_messages.ts";
+import {
+  MIN_FRAME_MS,
+  playedBy,
+  type Results,
+  type SeatView,
+  type ServerMessage,
+  type Status,
+  type ViewerMessage,
+} from "../../core/wire/viewer_messages.ts";
+import { walkTo } from "../player/orders.ts";
+import { BelievedWorld } from "./believed_world.ts";
+import { InspectionState } from "./inspection_state.ts";
 import { Replica } from "./replica.ts";
 
 /** A glide outlasts the gap between frames, so that a late frame causes no stutter. */
 const GLIDE_FRAMES = 1.6;
 const MAX_EARLY_FRAMES = 256;
+/** The messages that may change the picture. */
+const DRAWN: readonly ServerMessage["type"][] = ["world", "changes", "layout", "inspection", "mind"];
 
 /** "expired": the server is there, but it is not the one that gave out this token. */
 export type LinkState = "connecting" | "live" | "reconnecting" | "expired";
@@ -24,14 +38,68 @@ export class ViewerState {
   readonly selected = signal<string | null>(null);
   readonly fullWalls = signal(false);
   readonly showNames = signal(true);
-  readonly #inspection = signal<{ id: string; summary: AgentSummary | null } | null>(null);
+  readonly inspection = new InspectionState();
+  /** The body that this viewer has taken over, and its id. */
+  readonly seat = signal<SeatView | null>(null);
+  readonly driving = computed(() => this.seat.value?.id ?? null);
+  /** The entity that its menus are aimed at. */
+  readonly aim = signal<string | null>(null);
+  /** The time in whole tenths of a second, for panels that need not be drawn for every tick. */
+  readonly coarseTime = computed(() => Math.ceil(this.status.value.time * 10) / 10);
+  /** Set by the link. */
+  send: (message: ViewerMessage) => void = () => {};
+  #believed: { world: BelievedWorld; revision: number } | undefined;
   /** Frames of a run whose world is still on its way. */
   #earlyFrames: Frame[] = [];
 
   /** What the selected body is about. */
   get summary(): AgentSummary | null {
-    const inspection = this.#inspection.value;
+    const inspection = this.inspection.body.value;
     return inspection?.id === this.selected.value ? inspection.summary : null;
+  }
+
+  /** The body that this viewer's link is for, if it is a player's. */
+  get player(): string | null {
+    const access = this.world.value?.about.access;
+    return access ? playedBy(access) : null;
+  }
+
+  /** The agent whose beliefs are drawn in place of the true world. */
+  get believer(): string | null {
+    const [world, id] = [this.world.value, this.selected.value];
+    const shown = this.inspection.asBelieved.value && this.player === null ? world?.get(id) : undefined;
+    return shown?.concept.lineage.includes("Body") ? id : null;
+  }
+
+  /** The world that the scene shows. */
+  get drawn(): Replica | null {
+    const [truth, agent, revision] = [this.world.value, this.believer, this.revision.value];
+    if (!truth || agent === null) return truth;
+    let world = this.#believed?.world;
+    if (world?.truth !== truth || world.agent !== agent) world = new BelievedWorld(truth, agent);
+    else if (this.#believed!.revision === revision) return world.replica;
+    const mind = this.inspection.mind.value;
+    world.follow(mind?.id === agent ? mind.view?.beliefs ?? [] : []);
+    this.#believed = { world, revision };
+    return world.replica;
+  }
+
+  /**
+   * While this viewer has a body, a click on the floor walks there, and one on a thing aims the menus at it.
+   * Returns whether the click is used up.
+   */
+  takeClick({ id, at }: { id: string | null; at: Vec3 | null }): boolean {
+    const body = this.driving.value;
+    if (body === null) return this.player !== null;
+    this.selected.value = body;
+    if (id !== body && this.world.value?.get(id)?.concept.lineage.includes("Spot")) this.aim.value = id;
+    else if (at) this.send({ type: "do", id: body, orders: [walkTo(at)] });
+    return true;
+  }
+
+  showBeliefs(shown: boolean): void {
+    this.inspection.asBelieved.value = shown;
+    this.revision.value++;
   }
 
   get canControl(): boolean {
@@ -45,9 +113,10 @@ export class ViewerState {
     else if (message.type === "layout" && world) world.layout = message.layout;
     else if (message.type === "status") this.status.value = message.status;
     else if (message.type === "results") this.results.value = message.results;
-    else if (message.type === "inspection") this.#inspection.value = message;
+    else if (message.type === "seat") this.seat.value = message.seat;
     else if (message.type === "refused") this.refusal.value = message.reason;
-    if (message.type !== "status" && message.type !== "results") this.revision.value++;
+    else this.inspection.receive(message);
+    if (DRAWN.includes(message.type)) this.revision.value++;
   }
 
   receiveFrame(frame: Frame): void {
@@ -60,6 +129,7 @@ export class ViewerState {
   }
 
   #replaceWorld(world: Replica): void {
+    if (world.about.epoch !== this.world.value?.about.epoch) this.inspection.clear();
     this.world.value = world;
     for (const frame of this.#earlyFrames.splice(0)) this.receiveFrame(frame);
   }

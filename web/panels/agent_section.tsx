@@ -1,37 +1,57 @@
 import type { VNode } from "preact";
-import type { AgentSummary } from "../../core/wire/report.ts";
-import { formatValue } from "./format.ts";
+import { ActionList } from "../inspect/action_list.tsx";
+import { Beliefs, Log, Percepts, Subscriptions } from "../inspect/mind_lists.tsx";
+import type { ViewerState } from "../model/viewer_state.ts";
+import { DriveControls } from "../player/drive_controls.tsx";
+import { TakeOver } from "../player/take_over.tsx";
+import { formatTime } from "./format.ts";
 
-/** What a body's mind is pursuing, doing and attending to. */
-export function AgentSection({ summary }: { summary: AgentSummary }): VNode {
-  const { mind, status, goals, actions, subscriptions } = summary;
-  const attending = subscriptions.map(({ concept }) => concept);
-  const indent = (depth: number): { marginLeft: string } => ({ marginLeft: `${10 * depth}px` });
+const INDENT_PIXELS = 10;
+
+/** What the selected body's mind pursues, does, believes and attends to. Nothing for any other entity. */
+export function AgentSection({ state }: { state: ViewerState }): VNode | null {
+  const { summary, selected: { value: id } } = state;
+  if (!summary || id === null) return null;
+  const { mind, status, driver, goals, actions, subscriptions, log } = summary;
+  const reported = state.inspection.mind.value;
+  const { view = null, actions: records = [] } = reported?.id === id ? reported : {};
   return (
-    <section>
+    <section class="agent" aria-label="Agent">
       <h3>Mind</h3>
       <p>
-        {mind ?? "None"} <span class={`chip ${status}`}>{status}</span>
+        {mind ?? "None"}{" "}
+        <span class={`chip ${driver ? "driven" : status}`}>{driver ? `taken over by ${driver}` : status}</span>
       </p>
-      <h3>Goals</h3>
-      {goals.length === 0 && <p class="note">None</p>}
-      <ol class="tree">{goals.map((goal, index) => <li key={index}>{goal.name}</li>)}</ol>
+      {state.canControl && <TakeOver key={id} state={state} id={id} taken={driver !== null} />}
+      <label class="switch" title="Key: B">
+        <input
+          type="checkbox"
+          role="switch"
+          checked={state.inspection.asBelieved.value}
+          onChange={({ currentTarget }) => state.showBeliefs(currentTarget.checked)}
+        />
+        Show the world as believed
+      </label>
+      {state.driving.value === id && <DriveControls state={state} />}
+      {driver === null && (
+        <>
+          <h3>Goals</h3>
+          {goals.length === 0 && <p class="note">None</p>}
+          <ol class="tree" aria-label="Goals">
+            {goals.map(({ id, name, depth, since }) => (
+              <li key={id} class="row" aria-level={depth + 1} style={{ marginLeft: `${INDENT_PIXELS * depth}px` }}>
+                {name} <time title="Adopted at">{formatTime(since)}</time>
+              </li>
+            ))}
+          </ol>
+        </>
+      )}
       <h3>Actions</h3>
-      {actions.length === 0 && <p class="note">None</p>}
-      <ol class="tree">
-        {actions.map(({ concept, args, state, depth }, index) => {
-          const given = Object.entries(args).filter(([, value]) => formatValue(value) !== formatValue(null));
-          return (
-            <li key={index} style={indent(depth)}>
-              <b>{concept}</b> <span class="chip">{state}</span>
-              {given.length > 0 && <div class="note">{formatValue(Object.fromEntries(given))}</div>}
-            </li>
-          );
-        })}
-      </ol>
-      <h3>Attending to</h3>
-      {attending.length === 0 && <p class="note">Nothing</p>}
-      <p class="chips">{[...new Set(attending)].map((name) => <span key={name} class="chip">{name}</span>)}</p>
+      <ActionList state={state} running={actions} records={records} />
+      <Beliefs state={state} view={view} />
+      <Percepts state={state} view={view} />
+      <Subscriptions subscriptions={subscriptions} />
+      <Log log={log} />
     </section>
   );
 }

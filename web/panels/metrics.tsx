@@ -1,12 +1,15 @@
 import type { VNode } from "preact";
+import { DEBRIEF_METRIC } from "../../core/wire/debrief.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
+import { DebriefSection } from "./debrief.tsx";
 import { formatValue } from "./format.ts";
 
 const MAX_METRICS_SHOWN = 100;
 
 export function Metrics({ state }: { state: ViewerState }): VNode | null {
-  const metrics = Object.entries(state.results.value.metrics);
-  if (metrics.length === 0) return null;
+  const { [DEBRIEF_METRIC]: debrief, ...others } = state.results.value.metrics;
+  const metrics = Object.entries(others);
+  if (metrics.length === 0 && debrief === undefined) return null;
   return (
     <details class="card metrics" open>
       <summary>Metrics</summary>
@@ -19,6 +22,7 @@ export function Metrics({ state }: { state: ViewerState }): VNode | null {
         ))}
       </dl>
       {metrics.length > MAX_METRICS_SHOWN && <p class="note">and {metrics.length - MAX_METRICS_SHOWN} more</p>}
+      <DebriefSection debrief={debrief} />
     </details>
   );
 }

@@ -1,8 +1,9 @@
 import { CircleGeometry, Group, Vector3 } from "three";
 import type { Vec3 } from "../../core/ontology/space.ts";
 import type { Layout } from "../../core/wire/layout.ts";
+import { playedBy } from "../../core/wire/viewer_messages.ts";
 import { headingOf } from "../model/pose_track.ts";
-import type { Shown } from "../model/replica.ts";
+import { hasSense, numberIn, type Shown } from "../model/replica.ts";
 import { Batches } from "./batch.ts";
 import type { Moment } from "./moment.ts";
 import { colourOf, PALETTE } from "./palette.ts";
@@ -16,6 +17,11 @@ const DOT_SPACING = 0.28;
 const DOT_SIZE = 0.11;
 const MAX_DOTS = 2000;
 const MARGIN = 0.4;
+/** Ordinary speech is this loud at 1 m, in decibels, and loses 20 with each tenfold distance. */
+const SPEECH_DECIBELS = 60;
+const MAX_EARSHOT = 300;
+const EARSHOT_DASHES = 72;
+const LOCKED = "#c0362c";
 
 const OUTLINE = paintedMaterial(`
   float corner = min(0.4, 0.5 * min(extent.x, extent.z));
@@ -23,7 +29,7 @@ const OUTLINE = paintedMaterial(`
   gl_FragColor = vec4(tint, smoothstep(0.0, 0.015, inside) * mix(0.95, 0.14, smoothstep(0.05, 0.065, inside)));
 `);
 
-/** Marks on the floor for what is selected: its outline and, for a body, its route and what it can see. */
+/** Marks on the floor for what is selected: its outline and, for a body, its route, sight and earshot. */
 export class SelectionMarks extends Group {
   readonly #batches = new Batches(this);
   readonly #outlines = this.#batches.create(UNIT_TILE, OUTLINE, { order: ORDER.selection });
@@ -32,6 +38,9 @@ export class SelectionMarks extends Group {
     paintedMaterial("gl_FragColor = vec4(tint, 0.9);"),
     { order: ORDER.selection },
   );
+  readonly #dashes = this.#batches.create(UNIT_TILE, paintedMaterial("gl_FragColor = vec4(tint, 0.55);"), {
+    order: ORDER.selection,
+  });
   readonly #cone = new SightCone();
 
   constructor() {
@@ -42,17 +51,39 @@ export class SelectionMarks extends Group {
   draw(moment: Moment, shown: Shown | undefined, route: readonly Vec3[] | null): void {
     this.#batches.clear();
     this.#cone.visible = shown !== undefined && moment.world.store.is(shown.entity, "Body");
-    if (!shown) return;
-    if (this.#cone.visible) this.#cone.draw(moment, shown);
-    for (const { at, heading, length, width } of footprints(shown, moment.world.layout)) {
-      this.#outline(moment.site.place(at), heading, length + MARGIN, width + MARGIN);
+    if (playedBy(moment.world.about.access) !== null) {
+      // In someone's own picture of the world, the doors that they know to be locked are what explains their routes.
+      for (const door of moment.world.named("Door")) if (door.entity.locked) this.#surround(moment, door, LOCKED);
     }
+    if (!shown) return;
+    if (this.#cone.visible) {
+      this.#cone.draw(moment, shown);
+      this.#drawEarshot(moment, shown);
+    }
+    this.#surround(moment, shown, PALETTE.selection);
     if (route?.length) this.#drawRoute(route.map((point) => moment.site.place(point)));
   }
 
-  #outline(at: Vector3, heading: number, length: number, width: number): void {
+  #surround({ world, site }: Moment, shown: Shown, colour: string): void {
+    for (const { at, heading, length, width } of footprints(shown, world.layout)) {
+      this.#outline(site.place(at), heading, length + MARGIN, width + MARGIN, colour);
+    }
+  }
+
+  /** A dashed circle at the distance to which it hears ordinary speech in the open. */
+  #drawEarshot({ site }: Moment, { entity, pose }: Shown): void {
+    if (!hasSense(entity, "hearing")) return;
+    const radius = Math.min(MAX_EARSHOT, 10 ** ((SPEECH_DECIBELS - numberIn(entity, "hearingThreshold", 40)) / 20));
+    const [centre, length] = [site.place(pose.at), Math.PI * radius / EARSHOT_DASHES];
+    for (let dash = 0; dash < EARSHOT_DASHES; dash++) {
+      const frame = standing(centre, 2 * Math.PI * dash / EARSHOT_DASHES);
+      this.#dashes.add(placed(frame, radius, 2 * DECAL_LIFT, 0, 0.05, 1, length), colourOf(PALETTE.selection));
+    }
+  }
+
+  #outline(at: Vector3, heading: number, length: number, width: number, colour: string = PALETTE.selection): void {
     const tile = placed(standing(at, heading), 0, 2 * DECAL_LIFT, 0, length, 1, width);
-    this.#outlines.add(tile, colourOf(PALETTE.selection));
+    this.#outlines.add(tile, colourOf(colour));
   }
 
   /** Dots are counted from the goal, so that they stay put while the walker uses them up. */

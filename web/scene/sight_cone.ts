@@ -1,7 +1,7 @@
 import { BufferAttribute, BufferGeometry, DoubleSide, MathUtils, Mesh, MeshBasicMaterial, type Vector3 } from "three";
 import type { Box } from "../../core/wire/layout.ts";
 import { headingOf } from "../model/pose_track.ts";
-import type { Shown } from "../model/replica.ts";
+import { hasSense, numberIn, type Shown } from "../model/replica.ts";
 import type { Moment } from "./moment.ts";
 import { PALETTE } from "./palette.ts";
 import { DECAL_LIFT, ORDER } from "./shapes.ts";
@@ -24,7 +24,7 @@ export class SightCone extends Mesh<BufferGeometry, MeshBasicMaterial> {
   }
 
   draw({ world, site }: Moment, { entity, pose }: Shown): void {
-    const range = (entity.senses as string[]).includes("sight") ? entity.sightRange as number : 0;
+    const range = hasSense(entity, "sight") ? numberIn(entity, "sightRange", 0) : 0;
     const eyes = pose.at.y + EYE_SHARE * (entity.height as number);
     const screens = [
       ...world.layout.solids.filter(({ kind }) => kind !== "glass"),
@@ -35,7 +35,7 @@ export class SightCone extends Mesh<BufferGeometry, MeshBasicMaterial> {
     const middle = pose.latest.gaze ? headingOf(pose.latest.gaze) : pose.heading;
     const { position, color } = this.geometry.attributes;
     for (let ray = 0; ray < RAYS; ray++) {
-      const heading = middle + MathUtils.degToRad(entity.fieldOfView as number) * (ray / (RAYS - 1) - 0.5);
+      const heading = middle + MathUtils.degToRad(numberIn(entity, "fieldOfView", 0)) * (ray / (RAYS - 1) - 0.5);
       const [dx, dz] = [Math.cos(heading), -Math.sin(heading)];
       const reach = screens.reduce((nearest, box) => Math.min(nearest, distanceTo(box, pose.at, dx, dz)), range);
       position.setXYZ(ray, dx * reach, 0, dz * reach);

@@ -1,0 +1,41 @@
+import { signal } from "@preact/signals";
+import type { Timings } from "../../core/wire/report.ts";
+import type { Series, Timeline } from "../../core/wire/viewer_history.ts";
+import type { ServerMessage, Topic } from "../../core/wire/viewer_messages.ts";
+
+/** Timings are averaged over this many readings, which is about five seconds. */
+const MAX_READINGS = 25;
+
+type MessageOf<Type> = Extract<ServerMessage, { type: Type }>;
+
+/** What this viewer is looking into, and the server's latest answers. */
+export class InspectionState {
+  /** The action whose reasons are shown. */
+  readonly asked = signal<number | null>(null);
+  readonly topic = signal<Topic | null>(null);
+  /** Draw the world as the selected agent believes it to be. */
+  readonly asBelieved = signal(false);
+
+  readonly body = signal<MessageOf<"inspection"> | null>(null);
+  readonly mind = signal<MessageOf<"mind"> | null>(null);
+  readonly timeline = signal<Timeline>({ lanes: [], agentCount: 0 });
+  readonly series = signal<readonly Series[]>([]);
+  readonly timings = signal<readonly Timings[]>([]);
+
+  receive(message: ServerMessage): void {
+    if (message.type === "inspection") this.body.value = message;
+    else if (message.type === "mind") this.mind.value = message;
+    else if (message.type === "timeline") this.timeline.value = message.timeline;
+    else if (message.type === "charts") this.series.value = message.series;
+    else if (message.type === "timings") {
+      this.timings.value = [...this.timings.value, message.timings].slice(-MAX_READINGS);
+    }
+  }
+
+  /** Another run has begun. */
+  clear(): void {
+    this.asked.value = this.body.value = this.mind.value = null;
+    this.timeline.value = { lanes: [], agentCount: 0 };
+    this.series.value = this.timings.value = [];
+  }
+}
