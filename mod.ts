@@ -1,10 +1,13 @@
 /** The authoring API, safe to load in a worker. This is `incarna`. */
 
 // Scenarios
+export { monitor } from "./core/sdk/organisation/monitor.ts";
+export { defineOrganisation, type Organisation } from "./core/sdk/organisation/organisation.ts";
 export { defineScenario } from "./core/sdk/scenario.ts";
 export type { Stage } from "./core/sdk/stage.ts";
 
 // Minds
+export type { DoOptions } from "./core/mind/deeds.ts";
 export type { Heard, Noticed } from "./core/mind/attention.ts";
 export type { Belief } from "./core/mind/beliefs.ts";
 export type { Conversation } from "./core/mind/conversation.ts";
@@ -24,9 +27,16 @@ export { pluginOptions } from "./core/sdk/plugin_options.ts";
 export type { Said, World } from "./core/sdk/plugin_world.ts";
 
 // Declaring concepts
-export { type Concept, type Entity, isA, type ValuesOf } from "./core/ontology/concept.ts";
+export {
+  type Concept,
+  type Entity,
+  type EntityConcept,
+  type InputsOf,
+  isA,
+  type ValuesOf,
+} from "./core/ontology/concept.ts";
 export { defineAct, defineAction, defineEntity, defineEvent, defineProtocol } from "./core/ontology/define.ts";
-export { field } from "./core/ontology/field.ts";
+export { field, type Ref } from "./core/ontology/field.ts";
 export type { Json, JsonMap } from "./core/ontology/json.ts";
 export type { PartInput } from "./core/ontology/look.ts";
 
@@ -36,6 +46,11 @@ export { Door, Floor, Opening, Region, Span, Wall, Window } from "./core/ontolog
 export { Act, Action, JointAction, WorldEvent } from "./core/ontology/kernel/happenings.ts";
 export { Level, type LevelSettings } from "./core/ontology/kernel/level.ts";
 export { Hazard, Movable, PhysicalObject, Prop, Spot, Thing } from "./core/ontology/kernel/things.ts";
+
+// Refusing bad input, for libraries built on this one
+export { checkOptions } from "./core/ontology/check_values.ts";
+export { InputError } from "./core/ontology/input_error.ts";
+export { suggest } from "./core/ontology/suggest.ts";
 
 // Space
 export { area, contains, extent, gap } from "./core/ontology/kernel/extent.ts";

@@ -3,6 +3,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../ontology/input_error.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import { addLevelCommand } from "./level_command.ts";
+import { addLlmCommand } from "./llm_command.ts";
 import { addNewCommand } from "./new_command.ts";
 import { addOntologyCommand } from "./ontology_command.ts";
 import { addPluginCommands } from "./plugin_command.ts";
@@ -20,6 +21,7 @@ for (
   const addCommand of [
     addRunCommand,
     addServeCommand,
+    addLlmCommand,
     addNewCommand,
     addPluginCommands,
     addOntologyCommand,

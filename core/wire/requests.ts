@@ -40,6 +40,8 @@ export interface EndedAction {
   concept: string;
   args: JsonMap;
   outcome: Outcome;
+  /** In simulated seconds; null if it never started. */
+  startedAt: number | null;
 }
 
 /** An act that has ended, with its fields. */

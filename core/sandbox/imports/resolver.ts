@@ -10,11 +10,13 @@ import { dependenciesOf, Packages, parsePackageSpecifier, SWITCHED_OFF } from ".
 import { findProject, type Project } from "./project_folder.ts";
 
 const INCARNA = Deno.realPathSync(fileURLToPath(new URL("../../../", import.meta.url)));
-const PUBLIC_MODULES = new Map([["incarna", "mod.ts"], ["incarna/concepts", "ontologies/mod.ts"], [
-  "incarna/testing",
-  "core/testing/sandboxed.ts",
-]]);
-const LIBRARY = ["core", "ontologies", "mod.ts"].map((name) => join(INCARNA, name));
+const PUBLIC_MODULES = new Map([
+  ["incarna", "mod.ts"],
+  ["incarna/concepts", "ontologies/mod.ts"],
+  ["incarna/minds", "toolkit/mod.ts"],
+  ["incarna/testing", "core/testing/sandboxed.ts"],
+]);
+const LIBRARY = ["core", "ontologies", "toolkit", "mod.ts"].map((name) => join(INCARNA, name));
 const IMPLIED_ENDINGS = ["", ".ts", ".js", "/index.ts", "/index.js"];
 
 export const SOURCE_FILE = /\.[cm]?[jt]s$/i;

@@ -1,0 +1,53 @@
+import { defineEntity, definePlugin, type Entity, field, gap, Prop } from "incarna";
+import { Fire } from "incarna/concepts";
+
+/** Heat is worked out this often, in seconds. */
+const PERIOD = 0.5;
+
+const Combustible = defineEntity("Combustible", {
+  doc: "Something that catches fire from a flame nearby.",
+  extends: Prop,
+  fields: {
+    ignitesAfter: field.number({ default: 10, min: 0, unit: "s", senses: [], doc: "Beside a fire at full strength." }),
+    fuel: field.number({ default: 60, min: 0, unit: "s", senses: [], doc: "How much longer it can burn." }),
+    charred: field.boolean({ default: false }),
+  },
+  defaults: { size: [0.8, 0.8, 0.8], fixed: true },
+  look: [
+    { shape: "box", size: [0.8, 0.8, 0.8], colour: "#b98a4e", when: { charred: false } },
+    { shape: "box", size: [0.8, 0.5, 0.8], colour: "#2b2622", when: { charred: true } },
+  ],
+});
+
+export default definePlugin({
+  name: "fire-spread",
+  concepts: [Combustible],
+  options: { reach: field.number({ default: 1, min: 0, unit: "m", doc: "The widest gap that a fire crosses." }) },
+  start({ reach }) {
+    /** For each thing, the seconds of heat that it has taken, and the id of its fire if it has been lit. */
+    const heat = new WeakMap<Entity<typeof Combustible>, number>();
+    const flames = new WeakMap<Entity<typeof Combustible>, string>();
+    return {
+      systems: [(world) => {
+        if (!world.every(PERIOD)) return;
+        const fires = world.all(Fire);
+        for (const thing of world.all(Combustible).filter(({ fuel }) => fuel > 0)) {
+          const own = world.get(Fire, flames.get(thing) ?? null);
+          if (own) {
+            world.set(Combustible, thing, { fuel: Math.max(0, thing.fuel - PERIOD), charred: true });
+            if (thing.fuel <= PERIOD) world.remove(own);
+            continue;
+          }
+          const exposure = fires.filter((fire) => gap(fire, thing) <= reach).reduce(
+            (sum, fire) => sum + fire.strength,
+            0,
+          );
+          const taken = exposure === 0 ? 0 : (heat.get(thing) ?? 0) + exposure * PERIOD;
+          const ignites = exposure > 0 && taken >= thing.ignitesAfter;
+          heat.set(thing, ignites ? 0 : taken);
+          if (ignites) flames.set(thing, world.add(Fire, { at: thing.at, radius: 0.6 }));
+        }
+      }],
+    };
+  },
+});
