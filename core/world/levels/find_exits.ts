@@ -1,5 +1,7 @@
 import { advance, direction, distance, toVec3, type Vec2, type Vec3 } from "../../ontology/space.ts";
+import { isNear } from "../navigation/bounds.ts";
 import type { Cell } from "../navigation/cell.ts";
+import { contains } from "../navigation/convex.ts";
 import { PERSON_RADIUS, SAME_FLOOR } from "../navigation/dimensions.ts";
 import { heightOn } from "../navigation/floor.ts";
 import type { Sightlines } from "../services.ts";
@@ -20,6 +22,8 @@ const WAIST = 1, OUTLOOK = 1.5;
 const GROUND_FLOOR = 1;
 /** An edge that runs on into the next with a smaller turn than this cosine is part of a curved wall. */
 const CURVE = 0.8;
+/** A recess is at least this deep, at this distance beside it. Less is the unevenness of a survey. In metres. */
+const MIN_DEPTH = 0.06, BESIDE = 0.5;
 
 export interface Exit {
   at: Vec3;
@@ -52,7 +56,9 @@ export function findExits(cells: readonly Cell[], view: Sightlines): Exits {
 
   const open = wide.filter((stretch) => isOpen(stretch, view)).flatMap(divide);
   if (open.length > 0) return { exits: widest(open), are: "the openings in the edge of the floor" };
-  const recesses = wide.filter((stretch) => toExit(stretch).width <= MAX_RECESS_WIDTH && !isInCurve(stretch, all));
+  const recesses = wide.filter((stretch) =>
+    toExit(stretch).width <= MAX_RECESS_WIDTH && !isInCurve(stretch, all) && standsOut(stretch, cells)
+  );
   if (recesses.length > 0) return { exits: widest(recesses), are: "the outermost recesses and corridor ends" };
   return { exits: endsOf((wide.length > 1 ? wide : onGround).map(toExit)), are: "the two ends of the floor" };
 }
@@ -96,6 +102,15 @@ function isInCurve(stretch: Stretch, all: readonly Stretch[]): boolean {
     other.along[0] * stretch.along[0] + other.along[1] * stretch.along[1] > CURVE &&
     distance(other.from, other.to) > PERSON_RADIUS
   );
+}
+
+function standsOut({ from, to, along }: Stretch, cells: readonly Cell[]): boolean {
+  return [advance(from, along, -BESIDE), advance(to, along, BESIDE)].every((beside) => {
+    const [x, y, z] = advance(beside, [-along[1], along[0]], MIN_DEPTH);
+    return !cells.some(({ bounds, corners, surface }) =>
+      isNear(bounds, x, z, 0) && contains(corners, x, z) && Math.abs(heightOn(surface, x, z) - y) < SAME_FLOOR
+    );
+  });
 }
 
 function divide({ from, to, along }: Stretch): Stretch[] {

@@ -24,6 +24,8 @@ const MAX_GAP_LENGTH = 4, PROBE_STEP = 0.25;
 const HARMLESS_DETOUR = 3;
 /** Gaps nearer than this are reported as one, in metres. */
 const SAME_GAP = 1;
+/** In metres along the gap. */
+const MEASURED_AT = Array.from({ length: 21 }, (_, i) => (i - 10) * 0.025);
 const KNEE = 0.5, CHEST = 1.3;
 const NO_DOORS: ReadonlySet<string> = new Set();
 
@@ -93,10 +95,14 @@ function landing(mesh: NavMesh, view: Sightlines, from: Vec3, along: Vec2): Spot
   return null;
 }
 
+/** A sampled wall ends a little beyond the real one, so the gap is measured at several places along it. */
 function trueWidth(view: Sightlines, { at, across, width }: Pinch): number {
-  const middle = raised(at, KNEE);
-  const room = (reach: number): number => view.firstHit(middle, advance(middle, across, reach))?.distance ?? width / 2;
-  return room(MAX_GAP) + room(-MAX_GAP);
+  const measured = MEASURED_AT.map((metres) => {
+    const middle = raised(advance(at, [-across[1], across[0]], metres), KNEE);
+    const room = (reach: number): number => view.firstHit(middle, advance(middle, across, reach))?.distance ?? Infinity;
+    return room(2 * MAX_GAP) + room(-2 * MAX_GAP);
+  }).filter(Number.isFinite);
+  return measured.length > 0 ? Math.min(...measured) : width;
 }
 
 function raised([x, y, z]: Vec3, height: number): Vec3 {

@@ -8,7 +8,9 @@ import { type LostGap, lostGaps, MAX_LOST_GAPS } from "./lost_gaps.ts";
 import { connectedParts, type Part } from "./parts.ts";
 
 /** A survey builds all of the walkable floor at once, where a run builds only what people come near. In m². */
-export const MAX_SURVEYED_AREA = 4_000_000;
+export const MAX_SURVEYED_AREA = 5_000_000;
+/** Each takes about 15 kB while it is surveyed. */
+export const MAX_SURVEYED_WALLS = 100_000;
 /** For a mesh, the limit is on the columns of voxels: 400 by 400 m at the default cell size. */
 export const MAX_SURVEYED_COLUMNS = 16_000_000;
 
@@ -22,8 +24,9 @@ export interface Survey extends Exits {
   gaps: LostGap[];
 }
 
-export const TOO_LARGE_TO_SURVEY = `It is too large to check for unreachable parts, lost gaps and exits: the limit ` +
-  `is ${MAX_SURVEYED_AREA / 1e6} km², and for a mesh ${MAX_SURVEYED_COLUMNS / 1e6} million cells. Is its scale right?`;
+export const TOO_LARGE_TO_SURVEY = `It is too large to check for unreachable parts, lost gaps and exits: the limits ` +
+  `are ${MAX_SURVEYED_AREA / 1e6} km², ${MAX_SURVEYED_WALLS} pieces of wall, and for a mesh ` +
+  `${MAX_SURVEYED_COLUMNS / 1e6} million cells. Is its scale right?`;
 
 /** Routes on a level with nothing else in it. */
 export function navigateLevel(level: Level, cellSize?: number): MeshNavigation {
@@ -37,7 +40,8 @@ export function surveyLevel(level: Level, cellSize = DEFAULT_CELL_SIZE): Survey 
   const { mesh } = navigateLevel(level, cellSize);
   const { minX, minZ, maxX, maxZ } = mesh.extent;
   const area = Math.max(TILE_SIZE, maxX - minX) * Math.max(TILE_SIZE, maxZ - minZ);
-  if (area > MAX_SURVEYED_AREA || (level.meshes.length > 0 && area > MAX_SURVEYED_COLUMNS * cellSize ** 2)) return null;
+  if (area > MAX_SURVEYED_AREA || level.solids.length > MAX_SURVEYED_WALLS) return null;
+  if (level.meshes.length > 0 && area > MAX_SURVEYED_COLUMNS * cellSize ** 2) return null;
   const view = createSightlines();
   view.setLayout({ ...level, doorways: [] });
   const parts = connectedParts(mesh);
