@@ -11,6 +11,7 @@ import {
 } from "incarna";
 import { Body, Drop, GetOff, Movable, PickUp, Prop, Push, Ride, Support, TakePosture, Tow } from "incarna/concepts";
 import { isAble } from "./is_able.ts";
+import { chainOf, claimAll, loadOf } from "./loads.ts";
 import { reaching, stillInReach } from "./reaching.ts";
 
 type Item = Entity<typeof Movable>;
@@ -24,16 +25,6 @@ const SMALLEST_SEAT = 0.15;
 const GRASP_SECONDS = 0.8;
 const RELEASE_SECONDS = 0.4;
 const CLIMB_SECONDS = 1.2;
-
-export function loadOf(world: World, holder: string): Item[] {
-  return world.all(Movable).filter(({ heldBy }) => heldBy === holder);
-}
-
-/** Everyone claims in the same order, so that of two who want each other, one gets both. */
-function* claimAll(action: Pick<Execution, "claim">, ids: string[]): Steps<boolean> {
-  for (const id of ids.toSorted()) if (!(yield* action.claim(id))) return false;
-  return true;
-}
 
 function* grasp(action: Grasp, hold: Item["hold"], heaviest: number): Steps {
   const { world, actor } = action;
@@ -83,9 +74,9 @@ function* support(action: Execution<typeof Support>): Steps {
   if (canStand()) action.world.set(Body, person, { posture: "standing" });
 }
 
-/** What is in someone's hands takes no load, nor does what the load itself pulls. */
-function takesLoad({ heldBy, hold }: Entity<typeof Prop>, load: Item): boolean {
-  return heldBy === null || (hold === "towed" && heldBy !== load.id);
+/** What is in someone's hands takes no load, nor does what rests on the load itself. */
+function takesLoad(world: World, { id, heldBy, hold }: Entity<typeof Prop>, load: Item): boolean {
+  return (heldBy === null || hold === "towed") && !chainOf(world, id).includes(load.id);
 }
 
 /** Puts a person on a prop, which takes one at a time. */
@@ -95,8 +86,9 @@ function* seat(
   prop: Entity<typeof Prop>,
   posture: "sitting" | "lying",
 ): Steps {
-  const ours = yield* claimAll(action, [person.id, prop.id]);
-  if (extent(prop) < SMALLEST_SEAT || !takesLoad(prop, person)) action.fail("no room");
+  // Claiming whoever tows it too keeps two people from each climbing onto the other's load in the same tick.
+  const ours = yield* claimAll(action, [person.id, ...chainOf(action.world, prop.id)]);
+  if (extent(prop) < SMALLEST_SEAT || !takesLoad(action.world, prop, person)) action.fail("no room");
   if (!ours || loadOf(action.world, prop.id).length > 0) action.fail("occupied");
   action.world.set(Body, person, { heldBy: prop.id, hold: "riding", posture });
 }
@@ -113,7 +105,7 @@ function* drop(action: Execution<typeof Drop>): Steps {
   else if (person) yield* seat(action, person, surface, person.posture === "lying" ? "lying" : "sitting");
   else {
     if (item.hold === "towed") action.fail("too heavy");
-    if (!takesLoad(surface, item)) action.fail("no room");
+    if (!takesLoad(world, surface, item)) action.fail("no room");
     const [x, y, z] = surface.at;
     world.set(Movable, item, { heldBy: null, at: [x, y + surface.size[1], z] });
   }

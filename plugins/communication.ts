@@ -109,7 +109,9 @@ export default definePlugin({
       const { world, args: { board, key, value } } = post;
       // Each writer replaces all the entries, so they take turns, or one would undo another's post of the same tick.
       while (!(yield* post.claim(board)));
-      const { [key]: _, ...others } = world.get(Blackboard, board)!.entries as JsonMap;
+      const { entries } = world.get(Blackboard, board)!;
+      if (typeof entries !== "object" || Array.isArray(entries)) post.fail("its entries are no map");
+      const { [key]: _, ...others } = (entries ?? {}) as JsonMap;
       world.set(Blackboard, board, { entries: value === null ? others : { ...others, [key]: value } });
     }),
   ],

@@ -1,7 +1,7 @@
 import { definePlugin, direction, type Entity, type Execution, gap, perform, type Steps } from "incarna";
 import { Body, CarryTogether, HandOver, Handshake, Movable, MoveTo, Prop } from "incarna/concepts";
-import { loadOf } from "./carrying.ts";
 import { isAble } from "./is_able.ts";
+import { chainOf, loadOf } from "./loads.ts";
 import { turnTo } from "./movement/turning.ts";
 import { reaching, stillInReach } from "./reaching.ts";
 
@@ -53,7 +53,7 @@ function* handOver(action: Execution<typeof HandOver>): Steps {
     const item = world.get(Prop, giver.args.item ?? receiver.args.item ?? loadOf(world, giver.id)[0]?.id ?? null);
     if (item?.heldBy !== giver.id) return action.fail("nothing to give");
     if ((receiver.args.item ?? item.id) !== item.id) action.fail("another item");
-    if (world.get(Body, receiver.id)?.heldBy === item.id) action.fail("unable");
+    if (chainOf(world, receiver.id).includes(item.id)) action.fail("unable");
     return loadOf(world, receiver.id).length > 0 ? action.fail("hands full") : item.id;
   };
   check();

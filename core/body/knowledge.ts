@@ -95,8 +95,8 @@ export class Knowledge {
 
   /** What decides from where a thing shows, and so from where its absence does: a key's does not over a sofa. */
   #outlineOf(id: string): JsonMap {
-    const { size = null, height = null, region = null }: JsonMap = this.store.get(id) ?? {};
-    return { size, height, region };
+    const { size = null, height = null, radius = null, region = null }: JsonMap = this.store.get(id) ?? {};
+    return { size, height, radius, region };
   }
 
   #learnHazard(id: string, concept: Concept, seenAt: Vec3 | undefined, seenRadius: number | undefined): void {

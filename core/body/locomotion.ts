@@ -14,21 +14,27 @@ const TURN_RATE = 2 * Math.PI;
 const SHUFFLE_SPEED = 0.15;
 const NOTICEABLE_PACE_CHANGE = 0.05;
 
+/** The building, and the version of the body's knowledge, that a route rests on. */
+interface Basis {
+  layout: Layout;
+  knowledge: number;
+}
+
 /** What an action has the legs doing, and what the world was like when it planned that. */
-interface Walk {
+interface Walk extends Basis {
   owner: Doing;
   /** Null while steering. */
   points: readonly Vec3[] | null;
   reported: Progress;
   pace: number;
-  layout: Layout;
-  knowledge: number;
 }
 
 /** Lets actions drive their body's legs through the crowd, and takes the legs back when they stop. */
 export class Locomotion implements ActionObserver {
   readonly #walks = new Map<BodyEntity, Walk>();
   readonly #turns = new Map<BodyEntity, { owner: Doing; towards: Vec2 }>();
+  /** For each action that has been given a route and has not set off on it yet. */
+  readonly #planned = new WeakMap<Doing, Basis>();
 
   constructor(
     private readonly simulation: Simulation,
@@ -43,6 +49,11 @@ export class Locomotion implements ActionObserver {
 
   routeOf(body: BodyEntity): readonly Vec3[] | null {
     return this.#walks.get(body)?.points ?? null;
+  }
+
+  /** Whatever changes from now on makes the action's next walk stale, even before it has begun. */
+  planned(owner: Doing): void {
+    this.#planned.set(owner, this.#basisOf(owner.actor));
   }
 
   follow(owner: Doing, points: readonly Vec3[], speed: number, within: number): void {
@@ -114,12 +125,20 @@ export class Locomotion implements ActionObserver {
   #begin(owner: Doing, points: readonly Vec3[] | null): Walk | null {
     const { actor } = owner;
     if (!owner.holds("legs")) throw new InputError(`${owner.concept.name} needs "legs" among its resources to walk.`);
-    const layout = this.simulation.world.settle();
-    if (!this.#canWalk(actor)) return owner.inform({ type: "progress", progress: "stuck" }), null;
-    const knowledge = this.memories.of(actor).version;
-    const walk: Walk = { owner, points, reported: "walking", pace: this.paceOf(actor), layout, knowledge };
+    const present = this.#basisOf(actor);
+    if (!this.#canWalk(actor)) {
+      owner.inform({ type: "progress", progress: "stuck" });
+      return null;
+    }
+    const basis = this.#planned.get(owner) ?? present;
+    this.#planned.delete(owner);
+    const walk: Walk = { owner, points, reported: "walking", pace: this.paceOf(actor), ...basis };
     this.#walks.set(actor, walk);
     return walk;
+  }
+
+  #basisOf(body: BodyEntity): Basis {
+    return { layout: this.simulation.world.settle(), knowledge: this.memories.of(body).version };
   }
 }
 

@@ -119,6 +119,7 @@ export class Wayfinding {
       avoid: knowledge.hazards().map(({ at, radius }) => ({ at, radius: radius + width / 2 + HAZARD_MARGIN })),
     });
     if (typeof found === "string") return { ok: false, reason: found };
+    if (doing) this.locomotion.planned(doing);
     const speed = body.speed * this.locomotion.paceOf(body);
     const { points, length, doors } = found;
     const route = { ok: true, points, length, doors, seconds: speed > 0 ? length / speed : null };

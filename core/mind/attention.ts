@@ -5,6 +5,7 @@ import type { Interest } from "../wire/commands.ts";
 import { MAX_SUBSCRIPTIONS } from "../wire/interest.ts";
 import { INSTINCTS, type PerceptNotice, type SenseData } from "../wire/notices.ts";
 import type { Beliefs } from "./beliefs.ts";
+import { causeOf } from "./causes.ts";
 import type { Stop } from "./clock.ts";
 import type { Link } from "./link.ts";
 import { MAX_QUEUED_PERCEPTS, Subscription } from "./subscription.ts";
@@ -76,8 +77,11 @@ export class Attention {
 
     return clock.await<Result | null, null>(scope, (resolve) => {
       const queued = [...this.#inbox.values()].find(fits);
-      // It stays queued until it is handed over, in case the goal that waits for it ends first.
-      if (queued) return clock.after(1, () => resolve(this.#hand(queued)));
+      if (queued) {
+        scope.wake(causeOf(queued, queued.time));
+        // It stays queued until it is handed over, in case the goal that waits for it ends first.
+        return clock.after(1, () => resolve(this.#hand(queued)));
+      }
       const id = this.#subscribe(interest, (percept) => this.#offer(percept, false));
       const vigil = (percept: PerceptNotice): void => {
         if (!fits(percept)) return;

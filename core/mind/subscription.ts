@@ -1,6 +1,7 @@
 import { checkOptions } from "../ontology/check_values.ts";
 import type { Concept, ValuesOf } from "../ontology/concept.ts";
 import type { PerceptNotice } from "../wire/notices.ts";
+import { causeOf } from "./causes.ts";
 import type { Timeout } from "./clock.ts";
 import type { Link } from "./link.ts";
 
@@ -70,6 +71,7 @@ export class Subscription<C extends Concept = Concept> implements AsyncIterable<
   #take(): Percept<C> | null {
     const oldest = this.#shift();
     if (!oldest) return null;
+    this.link.root.innermost().wake(causeOf(oldest, oldest.time));
     const { subscription: _, ...percept } = oldest;
     const lost = this.#lost;
     this.#lost = 0;

@@ -68,7 +68,9 @@ function* follow(
   within: number,
 ): Steps<"arrived" | "stale" | Passage> {
   const { actor, args: { target, speed }, world } = walk;
-  const slack = Math.max(FINEST_STOP, within - distance(points.at(-1)!, goal));
+  // On the ground, since a goal given without a height is on the lowest floor, however high that lies.
+  const [x, , z] = points.at(-1)!;
+  const slack = Math.max(FINEST_STOP, within - Math.hypot(x - goal[0], z - goal[2]));
   walk.follow(points, { speed: speed ?? actor.speed, within: slack });
   while (true) {
     yield;

@@ -27,6 +27,8 @@ const Light = defineAction("Light", {
   ensures: [{ of: "lamp", where: { lit: true } }],
 });
 const Tint = defineAction("Tint", { fields: { colour: field.text(), seconds } });
+const Juggle = defineAction("Juggle", { resources: ["hands"] });
+const Dance = defineAction("Dance", { resources: ["legs"] });
 const Custom = defineAction("Custom");
 
 const actions = [
@@ -84,6 +86,13 @@ describe("the end of an action", () => {
       await me.wait(0.5);
       stage.remove("lamp");
       await assertEnds(lighting, "realisation: target gone");
+    }));
+
+  it("does not reveal that a distant target has been removed", () =>
+    alone(async (me, stage) => {
+      me.believe(Lamp, "distant", { at: [30, 10] });
+      stage.remove("distant");
+      await assertEnds(me.do(Light, { lamp: "distant" }), "precondition: too far");
     }));
 
   it("obeys conditions written in code", () =>
@@ -180,6 +189,16 @@ describe("sharing the body", () => {
       me.do(Clap, {}, { priority: 1, startAt: 1 });
       assert.equal(await story, "scheduled 0.1, started 0.1, interrupted 1, resumed 2.05, ended 3.15");
     }));
+
+  it("does not lock up when two actions each need, for a part, what the other holds", () =>
+    alone((me) => Promise.all([me.do(Juggle), me.do(Dance)].map(succeeds)), [
+      perform(Juggle, function* (juggle) {
+        yield* juggle.do(Kick, {});
+      }),
+      perform(Dance, function* (dance) {
+        yield* dance.do(Clap, {});
+      }),
+    ]));
 
   it("keeps to timing constraints", () =>
     alone(async (me) => {

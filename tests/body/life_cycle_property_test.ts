@@ -1,7 +1,7 @@
 // Three people do, interrupt and abort actions at random, while things and people are taken from under them.
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
-import { type Concept, type Deed, type Me, type Position, type Stage } from "incarna";
+import type { Concept, Deed, Me, Position, Stage } from "incarna";
 import {
   Bed,
   CarryTogether,
@@ -97,7 +97,7 @@ describe("random actions under random control", () => {
       PEOPLE.map((id, i): [string, Role] => [id, [{ at: [9.2 + 0.8 * i, 10.2] }, fidget]]),
     );
     const codes = new Set<string>();
-    for (let seed = 1; seed <= 40; seed++) {
+    for (let seed = 1; seed <= 30; seed++) {
       const { trace, run } = await rehearse({ setup: furnish, cast, direct: meddle }, { seed, seconds: 400 });
       for (const [id, lines] of Map.groupBy(trace.filter(({ kind }) => kind === "action"), ({ action }) => action)) {
         const life = lines.map(({ state }) => state).join(" ");

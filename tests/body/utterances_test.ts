@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
-import { type Stage } from "incarna";
+import type { Stage } from "incarna";
 import {
   Act,
   Action,

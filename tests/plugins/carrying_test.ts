@@ -180,6 +180,25 @@ describe("moving people", () => {
     assert.deepEqual(ends("Support").map(({ ok }) => ok), [false, true]);
   });
 
+  it("nobody climbs onto what rests on themselves, nor two onto each other's loads", async () => {
+    const ride = (item: string): Plan => (me) => me.do(Ride, { item });
+    const { ends } = await person(
+      (stage) => {
+        stage.add(Chair, { id: "hers", at: [4.5, 10], heldBy: "ada", hold: "towed" });
+        stage.add(Chair, { id: "his", at: [4.5, 10.6], heldBy: "ben", hold: "towed" });
+      },
+      ride("his"),
+      {
+        ben: [{ at: [5, 10.6] }, async (me, stage) => {
+          await ride("hers")(me, stage);
+          await me.wait(0.5);
+          await assertEnds(me.do(Ride, { item: "hers" }), "realisation: no room");
+        }],
+      },
+    );
+    assert.deepEqual(ends("Ride").map(({ ok }) => ok), [false, true, false]);
+  });
+
   it("a rider sits at the height of the seat, and gets off onto the floor", () =>
     person((stage) => {
       stage.add(Sofa, { id: "sofa", at: [6, 10] });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
-import { distance, gap, type Position, type Stage, type Vec2 } from "incarna";
+import { defineAction, distance, gap, perform, type Position, type Stage, type Vec2 } from "incarna";
 import { Crate, Door, FollowPoints, Hazard, Human, MoveTo, Spot, TakePosture, Turn, Wall } from "incarna/concepts";
 import {
   assertBetween,
@@ -145,6 +145,23 @@ describe("MoveTo and hazards", () => {
       me.forget("rumour");
       await arrives([15, 10])(me, stage);
     }));
+});
+
+describe("a route that an action has asked for", () => {
+  it("is lost as soon as it is followed, if a hazard has been learnt of since", async () => {
+    const Dawdle = defineAction("Dawdle", { resources: ["legs"] });
+    const dawdle = perform(Dawdle, function* (action) {
+      const { points } = Object(yield* action.route([15, 10]));
+      yield* action.wait(1);
+      action.follow(points);
+      yield;
+      action.fail(action.progress);
+    });
+    await walker(undefined, (me) => assertEnds(me.do(Dawdle), "realisation: lost"), {
+      actions: [dawdle],
+      direct: (stage) => stage.wait(0.3).then(() => stage.add(Hazard, { at: [10, 10] })),
+    });
+  });
 });
 
 describe("MoveTo and targets", () => {

@@ -8,7 +8,7 @@ import { secondsAt, ticksIn } from "../../wire/time.ts";
 import type { Memories } from "../memories.ts";
 import type { BodyEntity, Simulation } from "../simulation.ts";
 import { allot } from "./arbitration.ts";
-import { goalHolds, holds, impediment, reachConditions, subjectOf, unmet } from "./conditions.ts";
+import { goalHolds, goneFromAfar, holds, impediment, reachConditions, subjectOf, unmet } from "./conditions.ts";
 import { type ActionObserver, Doing, failure, type Origin, type Performer, type Result, SUCCEEDED } from "./doing.ts";
 
 const MAX_ACTIONS_PER_BODY = 128;
@@ -152,7 +152,8 @@ export class Actions {
     const { world } = this.simulation;
     const starting = doing.state === "scheduled";
     const reach = starting ? reachConditions(doing) : doing.reach;
-    const obstacle = impediment(world, doing) ?? unmet(world, doing, reach, "out of reach");
+    const obstacle = goneFromAfar(world, this.memories.of(doing.actor), doing) ?? impediment(world, doing) ??
+      unmet(world, doing, reach, "out of reach");
     if (obstacle) this.end(doing, failure(starting ? "precondition" : "realisation", obstacle));
     else if (goalHolds(world, doing)) this.#succeed(doing);
     else if (starting) {

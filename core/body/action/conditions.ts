@@ -1,7 +1,9 @@
 // The conditions that the ontology declares for actions.
 import { type Condition, type EntityRecord, isA } from "../../ontology/concept.ts";
+import { gap } from "../../ontology/kernel/extent.ts";
 import { matches } from "../../ontology/where.ts";
 import type { World } from "../../world/world.ts";
+import type { Knowledge } from "../knowledge.ts";
 import { reachTo } from "../reach.ts";
 import type { Doing } from "./doing.ts";
 
@@ -31,6 +33,15 @@ export function reachConditions({ concept }: Doing): Condition[] {
   return concept.requires.filter(({ within }) => within !== undefined).map(({ where, ...reach }) =>
     where ? { of: reach.of, within: reach.within } : reach
   );
+}
+
+/** Something that is gone from a far place is, for all that the body can tell, just out of reach there. */
+export function goneFromAfar({ store }: World, knowledge: Knowledge, doing: Doing): string | null {
+  const far = reachConditions(doing).find(({ of, within }) => {
+    const memory = knowledge.things.get(doing.args[of] as string);
+    return memory && !store.get(memory.id) && gap(doing.actor, memory) > within!;
+  });
+  return far ? far.else ?? "out of reach" : null;
 }
 
 export function goalHolds(world: World, doing: Doing): boolean {

@@ -47,8 +47,13 @@ export class Doing {
     return this.origin.by === "action" ? this.origin.parent : undefined;
   }
 
+  /** The outermost action that it is part of, or itself. */
+  get root(): Doing {
+    return this.parent?.root ?? this;
+  }
+
   get priority(): number {
-    return this.parent?.priority ?? this.options.priority ?? 0;
+    return this.root.options.priority ?? 0;
   }
 
   /** The parts of the body that it occupies. Acts made face to face take turns, so that their signals never mix. */
