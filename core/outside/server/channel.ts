@@ -7,7 +7,7 @@ export const MAX_BACKLOG_CHARACTERS = 4 * 2 ** 20;
 
 const NORMAL_CLOSURE = 1000;
 
-export type Socket = Pick<WebSocket, "send" | "close" | "bufferedAmount" | "readyState">;
+export type Socket = Pick<WebSocket, "close" | "bufferedAmount" | "readyState"> & { send(text: string): void };
 export type FatalCode = keyof typeof FATAL;
 
 /** Says why, and closes. A close frame's own reason is too short to explain anything. */
@@ -26,13 +26,15 @@ export class Channel {
   readonly #backlog = new Map<number, string>();
   #backlogCharacters = 0;
   #sent = 0;
+  /** A large ontology may be over the limit by itself, which is no sign that the client has stopped reading. */
+  #longest = 0;
 
   get connected(): boolean {
     return this.#socket !== null;
   }
 
   get stalled(): boolean {
-    return (this.#socket?.bufferedAmount ?? 0) > MAX_UNREAD_BYTES;
+    return (this.#socket?.bufferedAmount ?? 0) > MAX_UNREAD_BYTES + this.#longest;
   }
 
   uses(socket: Socket): boolean {
@@ -54,6 +56,7 @@ export class Channel {
   send(message: SessionMessage): void {
     const text = JSON.stringify({ ...message, seq: ++this.#sent });
     if (this.#socket) sendIfOpen(this.#socket, text);
+    this.#longest = Math.max(this.#longest, text.length);
     this.#backlog.set(this.#sent, text);
     this.#backlogCharacters += text.length;
     while (this.#backlogCharacters > MAX_BACKLOG_CHARACTERS) {

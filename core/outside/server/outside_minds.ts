@@ -6,6 +6,7 @@ import { suggest } from "../../ontology/suggest.ts";
 import { PROTOCOL_VERSION } from "../../wire/outside.ts";
 import { type Hello, Malformed, readRequest } from "../../wire/outside_requests.ts";
 import { type FatalCode, MAX_BACKLOG_CHARACTERS, type Socket, turnAway } from "./channel.ts";
+import { DrainingSocket } from "./draining_socket.ts";
 import { receive } from "./requests.ts";
 import { Seats } from "./seats.ts";
 import type { ServedWorld, TickGate } from "./served_world.ts";
@@ -36,7 +37,8 @@ export class OutsideMinds implements TickGate {
   }
 
   /** Takes a socket that has passed the server's guards. */
-  join(socket: Socket, access: MindAccess): { receive(text: string): void; leave(): void } {
+  join(given: Socket, access: MindAccess): { receive(text: string): void; leave(): void } {
+    const socket = new DrainingSocket(given);
     let session: Session | null | undefined;
     const silence = setTimeout(() => {
       session = null;
@@ -44,12 +46,14 @@ export class OutsideMinds implements TickGate {
     }, HELLO_SECONDS * 1000);
     return {
       receive: (text) => {
+        socket.noteMessage();
         clearTimeout(silence);
         if (session === undefined && !this.#closed) session = this.#greet(socket, access, text);
         else if (session?.channel.uses(socket)) receive(text, session, this.world);
         if (this.#seats.tick === 0) this.#wake();
       },
       leave: () => {
+        socket.noteClosed();
         clearTimeout(silence);
         if (session?.channel.uses(socket)) session.lose();
       },

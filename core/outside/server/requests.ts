@@ -11,10 +11,11 @@ import type { Session } from "./session.ts";
 const MAX_BODIES_PER_SESSION = 1024;
 
 /** What is charged to a client's allowance, beyond its message, for the work of answering. */
-const COSTS = { ontology: 100, reset: 500, bodies: 20, results: 20, spawn: 4, error: 10 } as const;
+const COSTS = { ontology: 100, bodies: 20, results: 20, spawn: 4, error: 10 } as const;
+const QUESTION_COSTS = { floorPlan: 20, route: 2, ray: 0 } as const;
 const EDITORS_REQUESTS = ["spawn", "reset", "speed", "results"];
 /** These reach beyond the body that gives them. */
-const EDITORS_COMMANDS = ["add", "row", "fault"];
+const EDITORS_COMMANDS = ["add", "report", "row", "fault"];
 
 type Request<Type> = Extract<OutsideRequest, { type: Type }>;
 
@@ -65,7 +66,7 @@ interface Exchange {
 }
 
 function perform(request: OutsideRequest, exchange: Exchange): void {
-  const { session, world, reply, refuse } = exchange;
+  const { session, world, reply } = exchange;
   const { seats, seats: { run } } = session;
   switch (request.type) {
     case "hello":
@@ -89,10 +90,11 @@ function perform(request: OutsideRequest, exchange: Exchange): void {
       return reply();
     case "done":
       if (session.deadline === undefined) throw new InputError(`"done" is for lockstep, which "hello" must ask for.`);
+      if (request.tick > seats.tick) throw new InputError(`The world is at tick ${seats.tick}, not ${request.tick}.`);
       session.answer(request.tick);
       return reply();
     case "reset":
-      return void world.reset(request.seed).then(() => reply(), (error) => refuse(new InputError(error.message)));
+      return reset(request, exchange);
     case "speed":
       return reply(world.control({ type: "speed", speed: request.speed }));
     case "results": {
@@ -132,6 +134,13 @@ function spawn({ concept, id: given, values }: Request<"spawn">, { session, worl
   world.flushSoon();
 }
 
+function reset({ seed }: Request<"reset">, { session, world, reply, refuse }: Exchange): void {
+  if (session.resetting) throw new InputError("This client's last reset is still under way.");
+  session.resetting = true;
+  world.reset(seed).finally(() => session.resetting = false)
+    .then(() => reply(), (error: Error) => refuse(new InputError(error.message)));
+}
+
 function command({ body, command }: Request<"command">, { session, reply, refuse }: Exchange): void {
   requireOwn(session, body);
   if (EDITORS_COMMANDS.includes(command.type)) requireEditor(session, `The command "${command.type}"`);
@@ -139,6 +148,7 @@ function command({ body, command }: Request<"command">, { session, reply, refuse
   if (command.type === "context" && command.agent !== body) {
     throw new Forbidden(`"${body}" can set only its own context, not that of "${command.agent}".`);
   }
+  if (command.type === "ask") session.allowance.charge(QUESTION_COSTS[command.question.type]);
   session.seats.command(body, command, (refusal) => refusal === null ? reply() : refuse(new InputError(refusal)));
 }
 

@@ -26,6 +26,7 @@ export class Session implements Occupant {
   readonly allowance = new Allowance();
   readonly bodies = new OwnBodies();
   received = 0;
+  resetting = false;
   rate: number;
   /** In lockstep, the tick that it has yet to answer. */
   owes: number | null = null;
