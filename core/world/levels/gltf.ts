@@ -121,7 +121,9 @@ function addPrimitive(
     if (welded[point] === undefined) throw mistake(`refers to vertex ${point}, but has only ${points}`);
     if (welded[point] >= 0) return welded[point];
     const place = new three.Vector3().fromArray(positions, 3 * point).applyMatrix4(matrix).toArray();
-    if (place.every((metres) => Math.abs(metres) <= MAX_COORDINATE)) return welded[point] = welder.vertex(place);
+    if (place.every((metres: number) => Math.abs(metres) <= MAX_COORDINATE)) {
+      return welded[point] = welder.vertex(place);
+    }
     throw mistake(`has a vertex at (${place.join(", ")}), which is not within ${MAX_COORDINATE} m of the origin`);
   };
   // A mirrored node turns its triangles over, and so does every second step along a strip.
