@@ -19,7 +19,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   "core/sandbox": BASE,
   "core/collab": [...BASE, "core/engine"],
   "core/outside": [...BASE, "core/engine", "core/mind"],
-  "core/server": [...BASE, "core/engine", "core/collab", "core/outside"],
+  "core/server": [...BASE, "core/world", "core/mind", "core/engine", "core/collab", "core/outside"],
   "web": BASE,
   "ontologies": ["incarna"],
   "plugins": PUBLIC_API,

@@ -32,7 +32,7 @@ export interface ScenarioDefinition<P, Minds> extends PluginParts {
   /** Builds the world, before the first tick. */
   setup(stage: Stage<NoInfer<Minds>>, params: Params<P>): void | Promise<void>;
   /** Annotate both parameters, as in `(me: Me, args: { goal: Position })`, to have `args` checked where it is given. */
-  minds?: { [Name in keyof Minds]: MindFunction<Params<P>, Minds[Name]>["think"] };
+  minds?: { [Name in keyof Minds]: MindFunction<Params<NoInfer<P>>, Minds[Name]>["think"] };
   /** Runs beside the minds, with the true state of the world at its disposal. */
   direct?(stage: Stage<NoInfer<Minds>>, params: Params<P>): unknown;
   /** Called once when the run ends, however it does, to record metrics and rows. */
