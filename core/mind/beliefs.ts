@@ -35,7 +35,7 @@ interface Entry {
 
 /** A mind's memory of entities. It changes only through percepts, discoveries and the mind's own word. */
 export class Beliefs {
-  /** Told the id of each entity whose belief is written or dropped. */
+  /** Told the id of each entity whose belief is written, dropped or no longer being perceived. */
   readonly listeners = new Set<(id: string) => void>();
   readonly #entries = new Map<string, Entry>();
   /** What was learnt of each entity at the time `#newsTime`: the evidence for a condition that comes true then. */
@@ -89,13 +89,13 @@ export class Beliefs {
     this.#entries.delete(id);
     this.#entries.set(id, entry);
     if (this.#entries.size > MAX_BELIEFS) this.forget(this.#entries.keys().next().value!);
-    for (const listener of this.listeners) listener(id);
+    this.#announce(id);
     return entry;
   }
 
   forget(id: string): void {
     this.#entries.delete(id);
-    for (const listener of this.listeners) listener(id);
+    this.#announce(id);
   }
 
   discover(discovery: Extract<News, { type: "discovery" }>): void {
@@ -108,13 +108,14 @@ export class Beliefs {
     if (type === "event" || type === "started" || type === "ended") return;
     this.#noteNews(percept);
     if (type === "missing") return this.forget(id);
-    if (type === "left") return this.#unwatch(this.#entries.get(id), subscription);
+    if (type === "left") return this.#unwatch(id, subscription);
     const { watchers } = this.update(id, concept, values, sense, time);
     if (stillAttending) watchers.add(subscription);
   }
 
   dropSubscription(subscription: number): void {
-    for (const entry of this.#entries.values()) this.#unwatch(entry, subscription);
+    const watched = [...this.#entries].filter(([, { watchers }]) => watchers.has(subscription));
+    for (const [id] of watched) this.#unwatch(id, subscription);
   }
 
   #noteNews(news: News & { id: string; concept: string }): void {
@@ -129,7 +130,14 @@ export class Beliefs {
     return evidence && time === this.#newsTime ? this.#news : undefined;
   }
 
-  #unwatch(entry: Entry | undefined, subscription: number): void {
-    if (entry?.watchers.delete(subscription)) entry.time = this.link.clock.time;
+  #unwatch(id: string, subscription: number): void {
+    const entry = this.#entries.get(id);
+    if (!entry?.watchers.delete(subscription)) return;
+    entry.time = this.link.clock.time;
+    if (entry.watchers.size === 0) this.#announce(id);
+  }
+
+  #announce(id: string): void {
+    for (const listener of this.listeners) listener(id);
   }
 }

@@ -1,6 +1,7 @@
 import type { Json, JsonMap } from "../ontology/json.ts";
 import type { Cause } from "../wire/commands.ts";
 import type { Notice, PerceptNotice } from "../wire/notices.ts";
+import type { Belief } from "./beliefs.ts";
 
 /** A cause travels with every action that follows from it, so it carries only a hint of its content. */
 const MAX_VALUES = 6;
@@ -16,6 +17,10 @@ export function causeOf(news: News, time: number): Cause {
   if (type === "reflex") return { time, type, concept: news.concept };
   const cause = { time, type, concept: news.concept, id: news.id, values: hintOf(news.values) };
   return type === "discovery" ? { ...cause, actor: news.by } : { ...cause, sense: news.sense, actor: news.actor };
+}
+
+export function beliefCause({ id, concept, sensed }: Belief): Cause {
+  return { time: sensed.time, type: "belief", concept, id, sense: sensed.by };
 }
 
 export function resultCause(concept: string, reason: string | null, time: number): Cause {

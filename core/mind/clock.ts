@@ -93,6 +93,7 @@ export class Clock {
     };
     const wake = (value: T | Late, cause = this.stimulus?.()): void => {
       if (cause && stops.length > 0) scope.wake(cause);
+      scope.recalled = undefined;
       finish(resolve)(value);
     };
     stops.push(start((value) => wake(value), finish(reject)), scope.onEnd(() => finish(cancel)(undefined)));

@@ -206,9 +206,13 @@ export class Me<Params = JsonMap> {
   known<C extends EntityConcept>(concept: C, entity: Ref): Belief<C> | undefined;
   known(concept: EntityConcept, entity?: Ref): Belief[] | Belief | undefined {
     requireConcept(concept, ["entity"], "me.known");
-    if (entity === undefined) return this.#mind.beliefs.all(concept);
-    const belief = this.#mind.beliefs.get(checkId(entity, "The entity given to me.known"));
-    return belief && this.ontology.isA(belief.concept, concept) ? belief : undefined;
+    const { beliefs } = this.#mind;
+    const found = entity === undefined
+      ? beliefs.all(concept)
+      : [beliefs.get(checkId(entity, "The entity given to me.known")) ?? []].flat()
+        .filter((belief) => this.ontology.isA(belief.concept, concept));
+    this.#mind.recall(found);
+    return entity === undefined ? found : found[0];
   }
 
   /** Takes something as true, as when told of it, and its routes follow. `source` says who or what says so. */
@@ -232,7 +236,7 @@ export class Me<Params = JsonMap> {
     this.#link.send({ type: "forget", id });
   }
 
-  /** Calls back, until the current goal ends, with the id of each entity whose belief is written or dropped. */
+  /** Calls back, until the current goal ends, with the id of each belief that is written, dropped or lost sight of. */
   onBelief(listener: (id: string) => unknown): void {
     const [scope, { listeners }] = [this.#link.root.innermost(), this.#mind.beliefs];
     const call = (id: string): void => scope.callBack(() => listener(id));

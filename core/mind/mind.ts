@@ -4,8 +4,8 @@ import type { Notice } from "../wire/notices.ts";
 import { Agenda } from "./agenda.ts";
 import { Attention } from "./attention.ts";
 import { Awareness } from "./awareness.ts";
-import { Beliefs } from "./beliefs.ts";
-import { causeOf, resultCause } from "./causes.ts";
+import { type Belief, Beliefs } from "./beliefs.ts";
+import { beliefCause, causeOf, resultCause } from "./causes.ts";
 import { ConversationStates } from "./conversation.ts";
 import { Deeds } from "./deeds.ts";
 import type { Link } from "./link.ts";
@@ -44,11 +44,19 @@ export class Mind {
     }
   }
 
+  /** Notes the freshest of the beliefs that the running code has looked up. What a condition looks up does not count. */
+  recall(beliefs: readonly Belief[]): void {
+    if (beliefs.length === 0 || this.link.clock.evidence) return;
+    this.link.root.innermost().recalled = beliefs.reduce((a, b) => b.sensed.time > a.sensed.time ? b : a);
+  }
+
   /** Adds to an action or a new goal which goal it serves and what led to it. */
   explain(command: MindCommand): MindCommand {
     if (command.type === "schedule") this.#doing.set(command.handle, command.concept);
     else if (command.type !== "goal" || command.state !== "adopted") return command;
-    const { goal, causes } = this.link.root.innermost();
+    const { goal, causes: woken, recalled } = this.link.root.innermost();
+    const isNews = recalled && !woken.some(({ id }) => id === recalled.id);
+    const causes = isNews ? [beliefCause(recalled), ...woken] : woken;
     return { ...command, serves: goal, ...causes.length > 0 && { causes } };
   }
 

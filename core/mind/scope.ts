@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Random } from "../ontology/random.ts";
 import type { Cause } from "../wire/commands.ts";
+import type { Belief } from "./beliefs.ts";
 import { withCause } from "./causes.ts";
 
 /** What the pending and later awaits of a goal reject with once it has ended. It needs no catching. */
@@ -28,6 +29,8 @@ const current = new AsyncLocalStorage<Scope>();
 export class Scope {
   /** What its code last woke up for, newest first. It starts with its parent's. */
   causes: Cause[];
+  /** The belief that its code last looked up, since it last woke. */
+  recalled: Belief | undefined;
   #ended = false;
   readonly #cleanups = new Set<() => void>();
   readonly #leaveParent?: () => void;

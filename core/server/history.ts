@@ -6,11 +6,11 @@ import type { ActionRecord, GoalRecord, Timeline, TimelineSpan } from "../wire/v
 
 export const HISTORY_KINDS = ["action", "goal", "mind", "remove"];
 /** Of the actions that have ended, the newest are kept. */
-export const MAX_ACTIONS_PER_AGENT = 60;
+export const MAX_ACTIONS_PER_AGENT = 100;
 const MAX_ACTIONS = 20_000;
 const MAX_GOALS_PER_AGENT = 256;
 const MAX_GOAL_CHAIN = 8;
-const MAX_LANES = 20;
+const MAX_LANES = 12;
 const RECENT_ACTIONS = 6;
 
 type Goal = GoalRecord & { serves: Goal | undefined };

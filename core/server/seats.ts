@@ -37,7 +37,7 @@ export class Seats {
     if (peer.access === "view") throw new InputError("This link can only watch. Taking over needs the edit link.");
     if (player !== null && message.id !== player) throw new InputError(`This link controls only "${player}".`);
     if (message.type === "take") return this.#take(peer, message.id);
-    if (message.type === "release") return this.of(message.id) ? [this.of(message.id)!.handBack()] : [];
+    if (message.type === "release") return this.#release(peer, message.id);
 
     const seat = this.heldBy(peer);
     if (seat?.body !== message.id) throw new InputError(`Take "${message.id}" over before giving it orders.`);
@@ -49,6 +49,14 @@ export class Seats {
   leave(peer: ViewerPeer): void {
     if (this.#editors.get(peer)?.released === false) this.#editors.get(peer)!.handBack();
     this.#editors.delete(peer);
+  }
+
+  #release({ access }: ViewerPeer, body: string): Verdict[] {
+    if (access !== "edit") throw new InputError("Only an editor can hand a body back to its mind.");
+    const [seat, driver] = [this.of(body), this.run.inspect(body)?.driver];
+    if (seat) return [seat.handBack()];
+    if (driver) throw new InputError(`"${body}" is driven by ${driver}, which has to hand it back itself.`);
+    return [];
   }
 
   /** A player takes precedence over an editor. */

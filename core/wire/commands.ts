@@ -85,10 +85,10 @@ const mindQuestion = z.discriminatedUnion("type", [
   message("floorPlan", {}),
 ]);
 
-/** Something that woke a mind: a percept or other notice, the result of an action, or a wait that timed out. */
+/** What led a mind on: a percept or other notice, an action's result, a timeout, or a belief that it looked up. */
 const cause = z.object({
   time: amount,
-  /** The type of the notice, or "result" or "timeout". */
+  /** The type of the notice, or "result", "timeout" or "belief". */
   type: name,
   concept: name.optional(),
   id: name.optional(),
@@ -100,7 +100,7 @@ const cause = z.object({
   values: map.optional(),
 });
 
-/** What a mind may say of why it acts: the goal that it is pursuing, and what led to this, newest first. */
+/** What a mind may say of why it acts: the goal that it is pursuing, and what led to this. */
 const motive = { serves: serial.optional(), causes: z.array(cause).max(MAX_CAUSES).optional() };
 
 export const mindCommand = z.discriminatedUnion("type", [

@@ -67,6 +67,7 @@ describe("a player's link, over real sockets", () => {
     const walk = (target: string) => [{ concept: "MoveTo", args: { target } }];
     assert.match(await refusalOf(player, { type: "pause" }), /cannot control/);
     assert.match(await refusalOf(player, { type: "inspect", id: "guide" }), /no inspector/);
+    assert.match(await refusalOf(player, { type: "release", id: "trainee" }), /Only an editor/);
     for (const type of ["take", "release", "stop", "do"]) {
       assert.match(await refusalOf(player, { type, id: "guide", orders: walk("door") }), /controls only "trainee"/);
     }

@@ -53,6 +53,12 @@ describe("the reasons for an action", () => {
     assert.deepEqual(nod.goals[1].causes, []);
   });
 
+  it("name a belief that was looked up just before, but not one from before a wait", async () => {
+    const [later, prompt] = await actionsOf(`await me.wait(3); me.known(Fire); ${NOD} ${NOD}`);
+    assert.deepEqual(prompt.causes.map(({ type, id, sense }) => [type, id, sense]), [["belief", "fire", "sight"]]);
+    assert.deepEqual(later.causes.map(({ type }) => type), ["result"]);
+  });
+
   it("name a percept that waited in a queue, and one that ended an earlier goal", async () => {
     const [third, second, first] = await actionsOf(`
       const fires = me.attend(Fire);

@@ -37,7 +37,7 @@ export function ActionList({ state, running, records }: Props): VNode {
     }),
   ];
   if (rows.length === 0) return <p class="note">None</p>;
-  return <ol class="tree actions">{rows.map((row) => <ActionRow key={row.id} state={state} row={row} />)}</ol>;
+  return <ol class="tree deeds">{rows.map((row) => <ActionRow key={row.id} state={state} row={row} />)}</ol>;
 }
 
 function ActionRow({ state, row }: { state: ViewerState; row: Row }): VNode {

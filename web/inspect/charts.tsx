@@ -42,7 +42,7 @@ function Chart({ series: { name, points }, now, latest }: { series: Series; now:
         <span>{name}</span>
         <strong>{latest}</strong>
       </figcaption>
-      <div class="axis vertical">
+      <div class="chart-axis vertical">
         <span>{formatValue(high)}</span>
         <span>{formatValue(low)}</span>
       </div>
@@ -50,7 +50,7 @@ function Chart({ series: { name, points }, now, latest }: { series: Series; now:
         <path class="area" d={`${line}V${y(0)}H${x(firstTime)}Z`} />
         <path class="line" d={line} />
       </svg>
-      <div class="axis">
+      <div class="chart-axis">
         <span>0:00</span>
         <span>{formatTime(end).slice(0, -3)}</span>
       </div>

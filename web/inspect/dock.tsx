@@ -9,7 +9,7 @@ import { TimeSpent } from "./time_spent.tsx";
 import { Timeline } from "./timeline.tsx";
 import { useKey } from "./use_key.ts";
 
-const HEIGHTS = { closed: "36px", open: "min(270px, 45vh)" };
+const HEIGHTS = { closed: "36px", open: "clamp(170px, 30vh, 300px)" };
 
 const TABS: readonly { name: string; topic: Topic | null; Page(props: { state: ViewerState }): VNode }[] = [
   { name: "Timeline", topic: "timeline", Page: Timeline },

@@ -7,6 +7,7 @@ import { formatTime } from "../panels/format.ts";
 const LANE_PIXELS = 44;
 const ROW_PIXELS = 19;
 const ROW_INSET_PIXELS = 3;
+const MIN_LABELLED_PERCENT = 2.5;
 /** The stretch of time shown, and the step of its scale, in seconds. */
 const WINDOWS = [
   { label: "20 s", seconds: 20, step: 2 },
@@ -122,7 +123,8 @@ function Spans({ state, agent, spans, scale }: SpansProps): VNode {
         if (row === 0) firstRowFreeAt = until ?? Infinity;
         const [left, right] = [Math.max(0, scale(from)), scale(until ?? state.coarseTime.value)];
         const outcome = reason === null ? "" : reason === "aborted" ? "aborted" : "failed";
-        const label = [concept, to?.length && ` to ${to.map(([id]) => id).join(", ")}`, reason && `: ${reason}`];
+        const addressees = to?.length ? ` to ${to.map(([id]) => id).join(", ")}` : "";
+        const label = `${concept}${addressees}${reason === null ? "" : `: ${reason}`}`;
         return (
           <button
             key={id}
@@ -133,7 +135,8 @@ function Spans({ state, agent, spans, scale }: SpansProps): VNode {
               width: `${Math.max(0, right - left)}%`,
               top: `${ROW_INSET_PIXELS + row * ROW_PIXELS}px`,
             }}
-            title={label.filter(Boolean).join("")}
+            title={label}
+            aria-label={label}
             aria-pressed={asked.value === id}
             tabIndex={index === spans.length - 1 ? 0 : -1}
             onClick={() => {
@@ -141,7 +144,7 @@ function Spans({ state, agent, spans, scale }: SpansProps): VNode {
               asked.value = id;
             }}
           >
-            {label.filter(Boolean).join("")}
+            {right - left >= MIN_LABELLED_PERCENT && label}
           </button>
         );
       })}

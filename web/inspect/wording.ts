@@ -17,7 +17,8 @@ export function formatGiven(values: JsonMap = {}, omitted: readonly string[] = [
   const given = Object.entries(values).filter(([name, value]) =>
     !omitted.includes(name) && value !== "" && formatValue(value) !== formatValue(null)
   );
-  return given.length === 0 ? "" : formatValue(Object.fromEntries(given));
+  const bare = given.map(([name, value]) => [name, Array.isArray(value) && value.length === 1 ? value[0] : value]);
+  return given.length === 0 ? "" : formatValue(Object.fromEntries(bare));
 }
 
 /** An action's arguments, without those that are as they would be by default. */
@@ -38,6 +39,8 @@ export function describeCause(ontology: Ontology, cause: Cause & { ok?: boolean 
   switch (type) {
     case "result":
       return reason === undefined ? `${concept} succeeded` : `${concept} failed: ${reason}`;
+    case "belief":
+      return `Recalled ${id} (${concept}), known by ${sense}`;
     case "timeout":
       return "Gave up waiting";
     case "context":

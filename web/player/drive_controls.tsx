@@ -7,7 +7,7 @@ import { nameOf } from "../model/replica.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
 import { formatTime } from "../panels/format.ts";
 import { entityChoices, OrderForm } from "./order_form.tsx";
-import { offers, ordersFor, repertoire, walkTo } from "./orders.ts";
+import { offers, ordersFor, repertoire, turnAside, walkTo } from "./orders.ts";
 
 const NEWS_SHOWN = 8;
 
@@ -45,6 +45,10 @@ export function DriveControls({ state }: { state: ViewerState }): VNode | null {
             Stop
           </button>
         )}
+      </div>
+      <div class="press-row">
+        <button type="button" class="press" onClick={() => order([turnAside(body, -1)])}>Turn left</button>
+        <button type="button" class="press" onClick={() => order([turnAside(body, 1)])}>Turn right</button>
       </div>
       <label class="order-field">
         <span>Target</span>

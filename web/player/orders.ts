@@ -4,15 +4,18 @@ import { checkInstance } from "../../core/ontology/check_entity.ts";
 import { type Concept, type EntityRecord, isA } from "../../core/ontology/concept.ts";
 import type { FieldSpec } from "../../core/ontology/field.ts";
 import type { Json, JsonMap } from "../../core/ontology/json.ts";
-import { distance, type Vec3 } from "../../core/ontology/space.ts";
+import { distance, type Vec2, type Vec3 } from "../../core/ontology/space.ts";
 import type { Store } from "../../core/wire/store.ts";
 import { MAX_ORDERS_IN_A_ROW, type Order } from "../../core/wire/viewer_messages.ts";
 
-/** The action by which a click on the floor is carried out. */
-const WALK = "MoveTo";
-
 export function walkTo(target: Vec3 | string): Order {
-  return { concept: WALK, args: { target } };
+  return { concept: "MoveTo", args: { target } };
+}
+
+/** A quarter turn on the spot, to the body's left (-1) or right (1). */
+export function turnAside({ facing }: EntityRecord, side: -1 | 1): Order {
+  const [x, z] = facing as Vec2;
+  return { concept: "Turn", args: { direction: [-side * z, side * x] } };
 }
 
 /** Every action or act that is open to a body, by name. */
@@ -22,7 +25,7 @@ export function repertoire({ ontology }: Store, body: EntityRecord, kind: "actio
     .sort((a, b) => a.name.localeCompare(b.name));
 }
 
-/** The actions that an entity offers, with their argument for it. */
+/** The actions that an entity offers and that are open to a body. */
 export function offers(store: Store, body: EntityRecord, entity: EntityRecord): Concept[] {
   const open = repertoire(store, body, "action");
   return affordances(store.ontology, entity).filter((concept) => open.includes(concept));

@@ -1,4 +1,4 @@
-import { CircleGeometry, Group, Vector3 } from "three";
+import { CircleGeometry, Group, Line3, Vector3 } from "three";
 import type { Vec3 } from "../../core/ontology/space.ts";
 import type { Layout } from "../../core/wire/layout.ts";
 import { playedBy } from "../../core/wire/viewer_messages.ts";
@@ -61,7 +61,9 @@ export class SelectionMarks extends Group {
       this.#drawEarshot(moment, shown);
     }
     this.#surround(moment, shown, PALETTE.selection);
-    if (route?.length) this.#drawRoute(route.map((point) => moment.site.place(point)));
+    if (route?.length) {
+      this.#drawRoute(remainderOf(route.map((point) => moment.site.place(point)), moment.site.place(shown.pose.at)));
+    }
   }
 
   #surround({ world, site }: Moment, shown: Shown, colour: string): void {
@@ -99,6 +101,17 @@ export class SelectionMarks extends Group {
       offset -= length;
     }
   }
+}
+
+/** The route from the point on it that is nearest to the walker. */
+function remainderOf(points: readonly Vector3[], walker: Vector3): readonly Vector3[] {
+  let [remainder, least] = [points, Infinity];
+  for (let index = 1; index < points.length; index++) {
+    const nearest = new Line3(points[index - 1], points[index]).closestPointToPoint(walker, true, new Vector3());
+    const distance = nearest.distanceTo(walker);
+    if (distance < least) [remainder, least] = [[nearest, ...points.slice(index)], distance];
+  }
+  return remainder;
 }
 
 interface Footprint {
