@@ -1,9 +1,10 @@
 import { checkValue } from "./check_value.ts";
 import { checkChanges, checkValues } from "./check_values.ts";
-import { type Concept, isA } from "./concept.ts";
+import { type Concept, isA, type ValuesOf } from "./concept.ts";
 import type { Fields } from "./field.ts";
 import { InputError } from "./input_error.ts";
 import { checkJson, isMap, type Json, type JsonMap, show } from "./json.ts";
+import type { Position, Vec3 } from "./space.ts";
 import { suggest } from "./suggest.ts";
 
 /** What a scenario adds to the ontology's rules for bodies. */
@@ -38,6 +39,10 @@ export function checkEntityChanges(concept: Concept, id: string, input: unknown,
   if (fixed) throw new InputError(`"${fixed}" of ${subject} is static, so it cannot change.`);
   return checkBody(concept, values, subject, rules);
 }
+
+export type BeliefFields<C extends Concept> = {
+  [K in keyof ValuesOf<C>]?: ValuesOf<C>[K] | (Vec3 extends ValuesOf<C>[K] ? Position : never);
+};
 
 /** Unlike a change, a belief may be about a static or computed field. */
 export function checkBelief(concept: Concept, id: string, input: unknown): JsonMap {

@@ -1,12 +1,13 @@
 import type { Clock, Timeout } from "../mind/clock.ts";
 import type { Scope } from "../mind/scope.ts";
-import { checkId, checkValue } from "../ontology/check_value.ts";
+import { type BeliefFields, checkBelief } from "../ontology/check_entity.ts";
+import { checkId, checkName, checkValue } from "../ontology/check_value.ts";
 import { checkOptions } from "../ontology/check_values.ts";
 import type { Concept, Entity, EntityConcept, InputsOf, ValuesOf } from "../ontology/concept.ts";
 import { requireConcept } from "../ontology/declare.ts";
 import { field, type Ref } from "../ontology/field.ts";
 import { InputError } from "../ontology/input_error.ts";
-import type { Json, JsonMap } from "../ontology/json.ts";
+import { checkJson, type Json, type JsonMap } from "../ontology/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Region } from "../ontology/kernel/building.ts";
 import { contains } from "../ontology/kernel/extent.ts";
@@ -61,9 +62,7 @@ export class Stage<Minds = MindArgs> extends WorldHandle {
   }
 
   /** Adds an entity and returns its id. It can be read from the first tick, or two ticks after a later `add`. */
-  override add<C extends EntityConcept>(concept: C, fields: NewEntity<C, Minds>): string;
-  override add(concept: EntityConcept, fields: never): string;
-  override add(concept: EntityConcept, fields: unknown): string {
+  add<C extends EntityConcept>(concept: C, fields: NewEntity<C, Minds>): string {
     return this.create(concept, fields);
   }
 
@@ -112,6 +111,23 @@ export class Stage<Minds = MindArgs> extends WorldHandle {
   /** Ends a body's mind and leaves the body standing. */
   release(body: Ref): void {
     this.set(Body, body, { mind: null });
+  }
+
+  /** Makes an agent believe something, true or not. Its routes follow. */
+  instil<C extends EntityConcept>(body: Ref, concept: C, entity: Ref, fields: BeliefFields<C> = {}): void {
+    const id = checkId(entity, "The entity given to instil");
+    const values = checkBelief(requireConcept(concept, ["entity"], "instil"), id, fields);
+    this.#backing.send({ type: "instil", agent: this.existing(body)[0], concept: concept.name, id, values });
+  }
+
+  /** Has a mind take up a goal for which it has offered a plan with `me.onGoal`. */
+  assignGoal(body: Ref, goal: string, args: Json = {}): void {
+    this.#steer(body, goal, checkJson(args, `The arguments of the goal "${goal}"`), true);
+  }
+
+  /** Has a mind drop its goals of this name, whoever set them. */
+  dropGoal(body: Ref, goal: string): void {
+    this.#steer(body, goal, null, false);
   }
 
   /** An agent's context as it is now. */
@@ -176,9 +192,29 @@ export class Stage<Minds = MindArgs> extends WorldHandle {
     });
   }
 
+  /** A trigger: calls back each time that the condition, checked every tick from now on, comes to hold. */
+  when(condition: () => unknown, listener: () => unknown): void {
+    let held = false;
+    this.#everyTick(() => {
+      const holds = Boolean(condition());
+      if (holds && !held) listener();
+      held = holds;
+    });
+  }
+
   /** Ends the run. */
   end(): void {
     this.#backing.end();
+  }
+
+  #steer(body: Ref, goal: string, args: Json, adopt: boolean): void {
+    this.#backing.send({
+      type: "steer",
+      agent: this.existing(body)[0],
+      goal: checkName(goal, "The name of a goal"),
+      args,
+      adopt,
+    });
   }
 
   #everyTick(code: () => void): void {

@@ -82,14 +82,9 @@ export class WorldHandle {
     return record ? affordances(this.ontology, record) : [];
   }
 
-  /** Adds an entity and returns its id. */
-  add<C extends EntityConcept>(concept: C, fields: InputsOf<C> & { id?: string }): string {
-    return this.create(concept, fields);
-  }
-
   set<C extends EntityConcept>(concept: C, entity: Ref, changes: ChangesOf<C>): void {
     requireConcept(concept, ["entity"], "set");
-    const [id, actual] = this.#existing(entity);
+    const [id, actual] = this.existing(entity);
     if (!this.ontology.isA(actual, concept)) {
       throw new InputError(`"${id}" is of the concept ${actual}, not ${concept.name}.`);
     }
@@ -98,7 +93,7 @@ export class WorldHandle {
   }
 
   remove(entity: Ref): void {
-    const [id] = this.#existing(entity);
+    const [id] = this.existing(entity);
     this.#expect(id, null);
     this.#backing.send({ type: "remove", id });
   }
@@ -112,7 +107,7 @@ export class WorldHandle {
   /** Shoves a prop. The impulse is in newton seconds. */
   push(prop: Ref, impulse: Position): void {
     const checked = checkValue(field.position(), impulse, "The impulse of a push") as Vec3;
-    this.#backing.send({ type: "push", id: this.#existing(prop)[0], impulse: checked });
+    this.#backing.send({ type: "push", id: this.existing(prop)[0], impulse: checked });
   }
 
   /**
@@ -122,7 +117,7 @@ export class WorldHandle {
   dampen(bodyOrRegion: Ref, what: string, factor: number, seconds: number): void {
     this.#backing.send({
       type: "dampen",
-      id: this.#existing(bodyOrRegion)[0],
+      id: this.existing(bodyOrRegion)[0],
       what: checkName(what, "What is dampened"),
       factor: checkValue(field.number({ min: 0, max: 1 }), factor, "The factor of dampen") as number,
       seconds: checkSeconds(seconds, "The duration of dampen"),
@@ -139,12 +134,12 @@ export class WorldHandle {
     checkOptions(options, ["priority"], "reflex");
     const args = checkInstance(requireConcept(action, ["action", "act"], "reflex"), fields);
     const priority = checkValue(field.number(), options.priority ?? REFLEX_PRIORITY, '"priority" of reflex') as number;
-    this.#backing.send({ type: "reflex", agent: this.#existing(body)[0], concept: action.name, args, priority });
+    this.#backing.send({ type: "reflex", agent: this.existing(body)[0], concept: action.name, args, priority });
   }
 
   /** Changes one key of an agent's context. Its mind is told. */
   setContext(body: Ref, key: string, value: Json): void {
-    const [agent] = this.#existing(body);
+    const [agent] = this.existing(body);
     const checked = withContextValue({}, checkName(key, "A context key"), value, agent, this.#backing.rules.context);
     this.#backing.send({ type: "context", agent, key, value: checked[key] ?? null });
   }
@@ -195,7 +190,7 @@ export class WorldHandle {
     return this.#backing.store.get(id)?.concept ?? null;
   }
 
-  #existing(entity: Ref): [id: string, concept: string] {
+  protected existing(entity: Ref): [id: string, concept: string] {
     const id = checkId(entity, "The entity");
     const concept = this.#conceptOf(id);
     if (concept) return [id, concept];

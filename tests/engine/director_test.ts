@@ -33,6 +33,36 @@ describe("the director", () => {
     assert.deepEqual(tables, { entries: [{ who: "ada", region: "nook", crossed: 10 }] });
   });
 
+  it("steers a mind's beliefs and goals from a trigger", async () => {
+    const { metrics } = await play(`
+      setup(stage) { ${FLOOR}
+        stage.add(Wall, { from: [10, 0], to: [10, 10] });
+        stage.add(Door, { id: "only", at: [10, 5] });
+        stage.add(Human, { id: "ada", at: [2, 5], mind: "m" });
+      },
+      minds: { async m(me) {
+        me.onGoal("cross", async ({ to }) => me.report("crossing", (await me.do(MoveTo, { target: to })).reason));
+        me.report("idling", (await me.goal("idle", () => me.wait(60))).reason);
+        await me.wait(2);
+        me.report("source", me.known(Door, "only").sensed.by);
+      } },
+      direct(stage) {
+        let fired = 0;
+        stage.when(() => stage.time >= 1, () => {
+          stage.report("fired", ++fired);
+          stage.instil("ada", Door, "only", { locked: true });
+          stage.dropGoal("ada", "idle");
+          stage.assignGoal("ada", "cross", { to: [15, 5] });
+        });
+      }`);
+    assert.deepEqual(metrics, {
+      fired: 1,
+      "ada.idling": "dropped",
+      "ada.crossing": "unreachable",
+      "ada.source": "director",
+    });
+  });
+
   it("sees its commands take effect two ticks later", async () => {
     const { metrics } = await play(`setup(stage) { ${FLOOR} }, async direct(stage) {
       await stage.wait(1);
