@@ -8,7 +8,7 @@ import { installedFolder, LOCK_FILE, MANIFEST_FILE, moduleFile } from "./layout.
 import { type Lock, type LockEntry, lockText, readLock, requireEntry } from "./lock_file.ts";
 import { anchored, covers, excess, type Permissions } from "./permissions.ts";
 import { parseManifest, type PluginManifest } from "./plugin_manifest.ts";
-import { fetchSource, isLocal, recordedSource } from "./source.ts";
+import { fetchSource, isLocal, recordedSource, sameOrigin } from "./source.ts";
 import { folderContent } from "./sources/folder.ts";
 import { replaceAll } from "./transaction.ts";
 
@@ -54,13 +54,19 @@ export class Installer {
     });
   }
 
-  /** Returns the plugin's name. Adding one that is already there replaces it. A path starts at `from`. */
+  /** Returns the plugin's name. Adding it again from the same origin replaces it. A path starts at `from`. */
   add(source: string, { from = this.project, link = false } = {}): Promise<string> {
     return this.#exclusively(async (lock) => {
       const candidate = await this.#fetch(recordedSource(source, from, this.project), link);
+      const { name } = candidate.manifest;
+      const earlier = lock.get(name)?.source;
+      if (earlier !== undefined && !sameOrigin(earlier, candidate.entry.source)) {
+        const remedy = `To replace it, run "incarna plugin remove ${name}" first.`;
+        throw new InputError(`There is already a plugin "${name}", from ${earlier}. ${remedy}`);
+      }
       await this.setting.confirm(this.#offer(candidate));
       await this.#install(lock, [candidate]);
-      return candidate.manifest.name;
+      return name;
     });
   }
 

@@ -23,6 +23,12 @@ export function isLocal(source: string): boolean {
   return !GIT.test(source) && !NPM.test(source);
 }
 
+/** Whether two sources differ at most in their ref or version. */
+export function sameOrigin(one: string, other: string): boolean {
+  const origin = (source: string): string => (source.match(NPM) ?? source.match(GIT))?.[1] ?? source;
+  return origin(one) === origin(other);
+}
+
 /** A source as the lock file keeps it. A path starts at the project, so that the two can move together. */
 export function recordedSource(typed: string, from: string, project: string): string {
   if (isLocal(typed)) {

@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { describe, it } from "#bdd";
+import { pluginTests, simulate } from "incarna/testing";
+import { serveLoopback } from "../sandbox/fixtures.ts";
+import { script } from "../support/script.ts";
+import { Workshop } from "./workshop.ts";
+
+const EXAMPLE = script(
+  `setup(stage) {
+    stage.add(Floor, { from: [0, 0], to: [4, 4] });
+    stage.add(Human, { at: [2, 2], mind: "ada" });
+  },
+  minds: { ada: (me) => me.do(Linger) }`,
+  `import { Linger } from "./incarna_plugins/sloppy.ts";`,
+);
+
+const TESTS = `import { assertEquals, defineTest } from "incarna/testing";
+export default [
+  defineTest("sums", { seconds: 0, setup() {}, check: () => assertEquals(1 + 1, 3) }),
+  defineTest("pries", { seconds: 0, setup() {}, check: () => Deno.readTextFile("../project/deno.json") }),
+];`;
+
+describe("testing a plugin", () => {
+  it("runs its author's tests in the sandbox, and finds what does not conform", async () => {
+    await using shop = new Workshop();
+    let visits = 0;
+    await using server = serveLoopback(() => new Response(String(++visits)));
+    const folder = shop.plugin("sloppy", {
+      permissions: { read: ["Dooor"], hosts: [server.host] },
+      before: `const Linger = defineAction("Linger")`,
+      parts: `actions: [perform(Linger, function* (action) {
+        const call = action.world.fetch("${server.url}", { after: 0.5 });
+        try { yield* call; } finally { yield; }
+      })]`,
+    }, { "example.ts": EXAMPLE, "tests.ts": TESTS });
+
+    const results: Record<string, string> = {};
+    for (const { name, run } of await pluginTests(folder, { grants: { net: [server.host], read: [] } })) {
+      results[name.replace("conformance: ", "")] = await run().then(() => "passed", ({ message }) => message);
+    }
+    assert.equal(results.sums, "tests.ts:3: Expected 3, but got 2.");
+    assert.match(results.pries, /^tests\.ts:4: .*is not allowed/);
+    assert.match(results["its declarations are valid"], /asks for "Dooor".*Did you mean "Door"\?/);
+    assert.equal(results["its example runs without a fault"], "passed");
+    assert.match(results["it gives the same result twice"], /Two runs of the example with one seed differ/);
+    assert.match(results["its actions end when they are aborted"], /Linger goes on after it is aborted/);
+  });
+
+  it("finds one that needs more than half of its memory", async () => {
+    await using shop = new Workshop();
+    const parts =
+      `systems: [() => { for (let i = hoard.length; i < 20; i++) hoard.push(new Array(1e6).fill(i + 0.5)); }],
+      actions: [perform(Linger, () => {})]`;
+    const before = `const Linger = defineAction("Linger"), hoard = []`;
+    const tests = await pluginTests(shop.plugin("sloppy", { before, parts }, { "example.ts": EXAMPLE }));
+    await assert.rejects(
+      tests.find(({ name }) => name.includes("budget"))!.run(),
+      /sloppy was stopped: .*(memory|heap)/,
+    );
+  });
+});
+
+describe("a simulation", () => {
+  it("is stepped by its test, which can question its percepts, actions, entities and metrics", async () => {
+    await using run = await simulate("lamplighter", { params: { lamps: 1 } });
+    await run.step(0.5);
+    assert.equal(run.time, 0.5);
+    assert.deepEqual(run.percepts("Lamp", { agent: "leerie" }).map(({ values }) => values.lit), [false]);
+    await assert.rejects(run.until(() => false, { timeout: 0.1 }), /did not come true in 0\.1 simulated seconds/);
+    await run.until(() => run.actions("Light", { ok: true }).length > 0);
+    assert.partialDeepStrictEqual(run.entities("Lamp"), [{ lit: true }]);
+    assert.throws(() => run.actions("Ligth"), /Did you mean "Light"\?/);
+    await run.finish();
+    assert.deepEqual(run.metrics, { lit: 1 });
+  });
+});

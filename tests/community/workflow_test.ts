@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { pathToFileURL } from "node:url";
+import { after, describe, it } from "#bdd";
+import { Workshop } from "./workshop.ts";
+
+const METRICS = {
+  sensor: { "seeker.messages": ["over here"] },
+  action: { rings: 1 },
+  protocol: { "my-protocol.moves": 2, "asker.answer": "yes" },
+  act: { "walker.warnedOf": "wet floor" },
+};
+
+describe("from the command line", () => {
+  const shop = new Workshop();
+  after(() => shop[Symbol.asyncDispose]());
+
+  for (const [kind, metrics] of Object.entries(METRICS)) {
+    it(`a new ${kind} plugin passes its tests, installs from git, and its example runs in another project`, async () => {
+      const name = `my-${kind}`;
+      assert.equal((await shop.incarna(".", ["plugin", "new", name, "--kind", kind])).code, 0);
+      const tested = await shop.incarna(".", ["plugin", "test", name]);
+      assert.match(tested.stdout, /\n6 passed, 0 failed\n$/);
+      assert.equal(tested.code, 0);
+      shop.commit(shop.path(name));
+      const added = await shop.incarna("project", ["plugin", "add", pathToFileURL(shop.path(name)).href, "--yes"]);
+      assert.equal(added.code, 0, added.stderr);
+      const run = JSON.parse((await shop.incarna("project", ["run", name, "--json"])).stdout);
+      assert.deepEqual([run.ended, run.metrics], ["done", metrics]);
+    });
+  }
+
+  it("lists what is installed, and removes one", async () => {
+    assert.equal((await shop.incarna("project", ["plugin", "remove", "my-act"])).code, 0);
+    const listed = JSON.parse((await shop.incarna("project", ["plugin", "list", "--json"])).stdout);
+    assert.deepEqual(listed.map(({ name }: { name: string }) => name), ["my-action", "my-protocol", "my-sensor"]);
+    assert.deepEqual([listed[0].version, listed[0].permissions.change], ["0.1.0", ["Sound"]]);
+    assert.ok(!Object.keys(shop.snapshot()).some((path) => /my-act\b/.test(path)));
+  });
+
+  it("shows the permissions in plain words, and installs nothing without a terminal or --yes", async () => {
+    const permissions = { read: ["Body"], hosts: ["example.org"], secrets: { KEY: "example.org" }, paths: ["data"] };
+    const before = shop.snapshot();
+    const { code, stderr } = await shop.incarna("project", ["plugin", "add", shop.plugin("eager", { permissions })]);
+    assert.equal(code, 2);
+    assert.match(stderr, /read every Body[^]*send whatever it can read to example\.org[^]*INCARNA_SECRET_KEY[^]*--yes/);
+    assert.ok(stderr.includes(`read ${shop.path("project/data")} and anything in it`));
+    assert.deepEqual(shop.snapshot(), before);
+  });
+
+  it("does not scaffold over an author's files", async () => {
+    const { code, stderr } = await shop.incarna(".", ["plugin", "new", "eager", "--kind", "act"]);
+    assert.deepEqual([code, /already has a plugin\.json/.test(stderr)], [2, true]);
+  });
+});
