@@ -263,7 +263,7 @@ export class Me<Params = JsonMap> {
     return this.#mind.ask({ type: "route", to: goal, within, shut: [] });
   }
 
-  /** The first wall, closed door or furniture in a direction from its eyes, within the range of its sight. */
+  /** The first wall, closed door or furniture in a direction, within the range of its sight and its field of view. */
   ray(direction: Position): Promise<{ id: string; concept: string; distance: number } | null> {
     const along = checkValue(field.position(), direction, "The direction of me.ray") as Vec3;
     return this.#mind.ask({ type: "ray", direction: toVec3(along) });

@@ -132,9 +132,10 @@ describe("inspecting and playing in Chromium", { skip: skipWithoutChromium("the 
     await button(teacher, "Player link").press("Enter");
     const link = await teacher.getByLabel("Address for the player").inputValue();
     await teacher.getByLabel("Speed", { exact: true }).selectOption("8×");
-    await teacher.close();
     const received: string[] = [];
     const player = await open(link, received);
+    await agent().getByText("taken over by a player").waitFor();
+    await teacher.close();
 
     await player.getByLabel("Target").selectOption("door");
     await button(player, "OpenDoor").click();
