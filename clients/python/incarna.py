@@ -31,7 +31,9 @@ class IncarnaError(Exception):
 
 
 @asynccontextmanager
-async def connect(link: str, *, name: str = "python", deadline: float | None = None, rate: float = 20) -> AsyncIterator[World]:
+async def connect(
+    link: str, *, name: str = "python", deadline: float | None = None, rate: float = 20
+) -> AsyncIterator[World]:
     """Joins a served world. With a `deadline`, in real seconds, the world waits for this client at each tick."""
     hello: Message = {"type": "hello", "protocol": PROTOCOL, "name": name, "rate": rate}
     if deadline is not None:
@@ -185,7 +187,8 @@ class Body:
         handle = await self.start(concept, **args)
         ended = await self.until(lambda notice: notice.get("handle") == handle and "outcome" in notice)
         assert ended is not None
-        return ended["outcome"]
+        outcome: Message = ended["outcome"]
+        return outcome
 
     async def hear(self, subscription: int, timeout: float | None = None) -> Message | None:
         """The next act that a subscription understood, with its `actor` and `values`. None at the timeout."""

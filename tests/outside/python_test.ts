@@ -31,7 +31,7 @@ describe("the Python client", { skip }, () => {
     server = spawn(Deno.execPath(), [...INCARNA, "serve", `${CLIENT}/two_doors.ts`, ...flags], {
       stdio: ["ignore", "pipe", "ignore"],
     });
-    const { value: line } = await createInterface(server.stdout!)[Symbol.asyncIterator]().next();
+    const { value: line = "{}" } = await createInterface(server.stdout!)[Symbol.asyncIterator]().next();
     assert.deepEqual(Object.keys(JSON.parse(line)), ["edit", "view"]);
     link = JSON.parse(line).edit;
     await using world = await connect(link);
