@@ -1,15 +1,8 @@
 import { affordances } from "../ontology/affordances.ts";
-import { checkBelief, checkMindName, checkNewEntity } from "../ontology/check_entity.ts";
+import { type BeliefFields, checkBelief, checkMindName, checkNewEntity } from "../ontology/check_entity.ts";
 import { checkId, checkName, checkValue } from "../ontology/check_value.ts";
 import { checkOptions } from "../ontology/check_values.ts";
-import {
-  type Concept,
-  type Entity,
-  type EntityConcept,
-  type InputsOf,
-  isA,
-  type ValuesOf,
-} from "../ontology/concept.ts";
+import { type Concept, type Entity, type EntityConcept, type InputsOf, isA } from "../ontology/concept.ts";
 import { requireConcept } from "../ontology/declare.ts";
 import type { Protocol } from "../ontology/define.ts";
 import { field, type Ref } from "../ontology/field.ts";
@@ -219,7 +212,7 @@ export class Me<Params = JsonMap> {
   believe<C extends EntityConcept>(
     concept: C,
     entity: Ref,
-    fields: { [K in keyof ValuesOf<C>]?: ValuesOf<C>[K] | (Vec3 extends ValuesOf<C>[K] ? Position : never) } = {},
+    fields: BeliefFields<C> = {},
     options: { source?: string } = {},
   ): void {
     checkOptions(options, ["source"], "me.believe");

@@ -10,7 +10,7 @@ export type Outcome =
 export interface Delivery {
   /** Those who understood it, in alphabetical order. */
   heardBy: readonly string[];
-  /** For each addressee who did not, what stood in the way. */
+  /** For each addressee who did not, "not perceived" or "not understood". The trace has the causes. */
   missed: Readonly<Record<string, string>>;
 }
 

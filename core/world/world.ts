@@ -20,6 +20,7 @@ import { projectLayout } from "./project_layout.ts";
 import { Props } from "./props.ts";
 import type { Crowd, Physics, Sightlines } from "./services.ts";
 import { createSightlines } from "./sightlines/sightlines.ts";
+import { Trailers } from "./trailers.ts";
 
 const BUILDING_FIELDS = ["at", "from", "to", "facing", "width", "height", "thickness", "sill", "soundLoss"];
 const PROP_FIELDS = ["at", "facing", "mass", "fixed", "heldBy"];
@@ -38,6 +39,7 @@ export class World {
   readonly levels = new LoadedLevels();
   readonly #physics: Physics = createPhysics();
   readonly #props: Props;
+  readonly #trailers: Trailers;
   /** Bodies on their own feet, which are those in the crowd. */
   readonly #walkers = new Set<string>();
   /** Bodies that join the crowd once the floor under them has been laid out. */
@@ -53,6 +55,7 @@ export class World {
     this.crowd = createCrowd(navigation);
     this.neighbours = new Neighbours(store);
     this.holding = new Holding(store);
+    this.#trailers = new Trailers(store, this.holding, this.crowd);
     this.#props = new Props(store, this.#physics, () => this.#layout = null);
   }
 
@@ -129,8 +132,10 @@ export class World {
   /** Moves people, what they hold and then the props, by one tick. `turn` says where each walker comes to face. */
   step(turn: (body: Entity<typeof Body>, velocity: Vec2) => Vec2): void {
     this.settle();
+    this.#trailers.update();
     this.crowd.step(TICK_SECONDS, (id, at, velocity) => {
-      const body = this.store.find(Body, id)!;
+      const body = this.store.find(Body, id);
+      if (!body) return;
       this.#move(id, { at, velocity, facing: turn(body, velocity) });
       this.#physics.placeWalker(id, at, body.radius, body.height);
     });

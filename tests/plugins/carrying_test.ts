@@ -254,6 +254,24 @@ describe("a bed 1.1 m wide", () => {
     assertBetween(ends("MoveTo", "ben")[0].t, 4 + 18 / 2 + 3, 25);
   });
 
+  it("is not walked through, and can be turned round in a corridor", async () => {
+    let nearest = Infinity;
+    const corridor = (stage: Stage) => {
+      for (const z of [9.2, 10.8]) stage.add(Wall, { from: [0, z], to: [20, z] });
+      stage.add(Bed, { id: "bed", at: [3.5, 10] });
+    };
+    const hurry: Plan = async (me, stage) => {
+      me.until(() => void (nearest = Math.min(nearest, distance(me.at, stage.get(Bed, "bed")!.at))));
+      await succeeds(me.do(MoveTo, { target: [12, 10] }, { startAt: 4 }));
+      await me.leave();
+    };
+    await person(corridor, async (me) => {
+      await succeeds(tow(me, [17, 10]));
+      await succeeds(me.do(MoveTo, { target: [5, 10] }));
+    }, { ben: [{ at: [1, 10], speed: 2 }, hurry] });
+    assertBetween(nearest, 1.1, 3);
+  });
+
   it("is not the widest: a sofa goes through a closed door that is wide enough", () =>
     person(
       (stage) => (partition(stage, 12, { id: "door", width: 2.4 }), stage.add(Sofa, { id: "bed", at: [3.5, 10] })),
