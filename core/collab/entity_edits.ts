@@ -68,11 +68,16 @@ export class EntityEdits {
       await this.#remove();
       return before !== undefined;
     }
+    const present = (this.#removed ?? this.#entity)?.concept;
+    if (present !== undefined && concept !== undefined && concept !== present) {
+      this.#refuse([CONCEPT], `The id "${this.id}" is already that of a ${present}.`);
+    }
+    const addedAnew = changed.delete(CONCEPT);
     if (this.#removed) await this.#restore(this.#removed, wanted);
-    else if (this.#entity) return await this.#update(this.#entity, concept, wanted, changed) || !before;
+    else if (this.#entity) return await this.#update(this.#entity, wanted, changed) || !before;
     else if (concept === undefined) this.#refuse(wanted.keys(), `There is no entity "${this.id}".`, true);
     // An entity that the run itself removed, such as a fire that was put out, stays away until it is added anew.
-    else if (this.#added === null || changed.has(CONCEPT)) await this.#add(concept, wanted);
+    else if (this.#added === null || addedAnew) await this.#add(concept, wanted);
     return this.#entity !== before;
   }
 
@@ -109,11 +114,8 @@ export class EntityEdits {
     for (const name of wanted.keys()) this.#remember(concept, removed, name);
   }
 
-  async #update(entity: EntityRecord, name: Json | undefined, wanted: Values, changed: Set<string>): Promise<boolean> {
+  async #update(entity: EntityRecord, wanted: Values, changed: Set<string>): Promise<boolean> {
     const concept = this.run.ontology.get(entity.concept);
-    if (name !== undefined && name !== concept.name) {
-      this.#refuse([CONCEPT], `The id "${this.id}" is already that of a ${concept.name}.`);
-    }
     const values = this.#wellFormed(concept, new Map([...wanted].filter(([key]) => changed.has(key))));
     for (const key of values.keys()) this.#remember(concept, entity, key);
     for (const key of changed) {

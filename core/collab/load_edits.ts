@@ -36,11 +36,27 @@ function readEdits(path: string, name: string): Map<string, JsonMap> {
     if (Deno.statSync(path).size > MAX_FILE_BYTES) {
       throw new InputError(`The file is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB.`);
     }
-    return checkEditsFile(JSON.parse(decodeText(Deno.readFileSync(path))));
+    const text = decodeText(Deno.readFileSync(path));
+    const file: unknown = JSON.parse(text);
+    refuseRepeatedKeys(text, name);
+    return checkEditsFile(file);
   } catch (error) {
-    if (error instanceof InputError) throw new InputError(error.problem, name);
+    if (error instanceof InputError) throw new InputError(error.problem, error.place ?? name);
     if (error instanceof Deno.errors.NotFound) throw new InputError("There is no such file.", path);
     const problem = error instanceof SyntaxError ? "This is not valid JSON" : "The file cannot be read";
     throw new InputError(`${problem}: ${(error as Error).message}`, name);
+  }
+}
+
+/** Of two equal keys JSON keeps the last, which would lose edits without a word when two files are merged by hand. */
+function refuseRepeatedKeys(json: string, name: string): void {
+  const open: Set<string>[] = [];
+  for (const { 0: token, 1: quoted, 2: colon, index } of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
+    if (token === "{") open.push(new Set());
+    else if (token === "}") open.pop();
+    else if (colon && open.at(-1)!.size === open.at(-1)!.add(JSON.parse(quoted)).size) {
+      const line = json.slice(0, index).split("\n").length;
+      throw new InputError(`The file has the key ${quoted} twice. Merge the two.`, `${name}:${line}`);
+    }
   }
 }

@@ -8,8 +8,8 @@ import { EntityEdits } from "./entity_edits.ts";
 
 /** Each pass can unblock edits that need the one before, as a person needs a floor and a lock its key. */
 const MAX_PASSES = 8;
-/** What others stand on or in goes first. */
-const ORDER = ["Span", "Opening", "Prop"];
+/** People come before walls and furniture, so that one drawn over where someone starts moves them and bars nobody. */
+const ORDER = ["Floor", "Region", "Body", "Prop"];
 
 /** Lays a scene's edits over one run. It knows nothing of where the edits are kept. */
 export class Projection {

@@ -25,8 +25,8 @@ export class SceneStore implements StoredScene {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #saving: Promise<void> | undefined;
   #closed = false;
-  /** For each waiter, the count of changes that it waits for. */
-  readonly #waiting = new Map<object, { changes: number; tell(): void }>();
+  /** Those who have asked since the last save began. */
+  #waiting = new Map<object, () => void>();
 
   /** A new room is saved before anyone hears of it, so that its name outlasts the server. */
   static async open(folder: DataFolder): Promise<SceneStore> {
@@ -45,10 +45,10 @@ export class SceneStore implements StoredScene {
     });
   }
 
-  /** Calls `tell` once the document as it is now is on disk. It replaces the same waiter's earlier request. */
+  /** Calls `tell` once the document as it is now is on disk. Of one waiter's requests, a save answers only the last. */
   whenSaved(waiter: object, tell: () => void): void {
     if (this.#savedChanges === this.#changes) tell();
-    else this.#waiting.set(waiter, { changes: this.#changes, tell });
+    else this.#waiting.set(waiter, tell);
   }
 
   async close(): Promise<void> {
@@ -68,21 +68,22 @@ export class SceneStore implements StoredScene {
   }
 
   async #save(): Promise<void> {
-    const [changes, began] = [this.#changes, performance.now()];
+    const [changes, waiting, began] = [this.#changes, this.#waiting, performance.now()];
+    this.#waiting = new Map();
     try {
       const bytes = encodeScene(this);
       this.#restMs = Math.min(MAX_REST_MS, Math.max(GATHER_MS, REST_FACTOR * (performance.now() - began)));
       await this.folder.write(SCENE_FILE, bytes);
     } catch (error) {
+      this.#waiting = new Map([...waiting, ...this.#waiting]);
       return this.#setError(`The edits cannot be saved in ${this.folder.path}: ${(error as Error).message}`);
     }
     this.#savedChanges = changes;
     this.#setError(null);
-    for (const [waiter, waiting] of this.#waiting) {
-      if (waiting.changes > changes) continue;
-      this.#waiting.delete(waiter);
-      waiting.tell();
-    }
+    for (const tell of waiting.values()) tell();
+    if (changes < this.#changes) return;
+    for (const tell of this.#waiting.values()) tell();
+    this.#waiting.clear();
   }
 
   #setError(error: string | null): void {

@@ -6,10 +6,11 @@ import { InputError } from "../ontology/input_error.ts";
 import { show } from "../ontology/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { suggest } from "../ontology/suggest.ts";
-import { MAX_LEVEL_BYTES } from "../world/levels/level.ts";
 import type { DroppedLevel } from "./live_world.ts";
 
 const MAX_JSON_BYTES = 4096;
+/** An upload is held in memory. The readers of levels have limits of their own. */
+const MAX_UPLOAD_BYTES = 256 * 2 ** 20;
 
 /** The id of the body for which a player link is wanted. */
 export async function readPlayer(request: Request, { store }: Run): Promise<string> {
@@ -27,7 +28,7 @@ export async function readPlayer(request: Request, { store }: Run): Promise<stri
 
 export async function readLevel(request: Request): Promise<DroppedLevel> {
   const name = checkName(new URL(request.url).searchParams.get("name"), 'The parameter "name"');
-  return { name, bytes: await readBytes(request, MAX_LEVEL_BYTES) };
+  return { name, bytes: await readBytes(request, MAX_UPLOAD_BYTES) };
 }
 
 async function readBytes({ body }: Request, limit: number): Promise<Uint8Array> {

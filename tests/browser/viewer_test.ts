@@ -18,14 +18,14 @@ const at = (x: number, z: number) => [5000 + x, z - 3000] as const;
 export default defineScenario({
   name: "office-${bystanders}",
   setup(stage) {
-    stage.add(Floor, { from: at(0, 0), to: at(10, 8) });
+    stage.add(Floor, { from: at(0, 0), to: ${bystanders > 1 ? "at(24, 16)" : "at(10, 8)"} });
     stage.add(Region, { id: "hall", from: at(0, 0), to: at(10, 8) });
     stage.add(Wall, { from: at(0, 1), to: at(10, 1) });
     stage.add(Door, { at: at(8, 1), exit: true });
     stage.add(Human, { id: "ada", at: at(1, 7), mind: "pacer" });
     stage.add(Human, { id: "bob", label: "<i>Bob</i>", at: at(2, 2), mind: "talker" });
     for (let i = 0; i < ${bystanders}; i++) {
-      stage.add(Human, { at: at(3.5 + i % 12 / 2, 2 + Math.floor(i / 12) / 2) });
+      stage.add(Human, { at: at(3.5 + i % 40 / 2, 2 + Math.floor(i / 40) / 2) });
     }
   },
   minds: {
@@ -106,7 +106,8 @@ describe("the viewer in Chromium", { skip: skipWithoutChromium("the viewer's bro
       return await panel.getByRole("heading", { name: "ada" }).isVisible();
     });
     await panel.getByText("pacer").first().waitFor();
-    assert.equal(await panel.locator('[data-field="speed"]').innerText(), "1.34 m/s");
+    await panel.getByRole("button", { name: "Properties" }).click();
+    assert.equal(await panel.getByLabel("speed", { exact: true }).inputValue(), "1.34");
     await page.keyboard.press("Escape");
     await panel.waitFor({ state: "detached" });
   });
@@ -131,9 +132,9 @@ describe("the viewer in Chromium", { skip: skipWithoutChromium("the viewer's bro
     assert.deepEqual(await placeOf("bob"), zoomed);
   });
 
-  it("takes no more draw calls for a crowd, and names only a few dozen of it", async () => {
+  it("takes no more draw calls for a thousand people, and names only a few dozen of them", async () => {
     const few = await drawCalls();
-    scenario.save(office(96));
+    scenario.save(office(998));
     await eventually(async () => await page.locator(".tag.plain").count() === 36);
     assert.ok(await drawCalls() <= few);
   });

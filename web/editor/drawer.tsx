@@ -1,6 +1,6 @@
 import type { Signal } from "@preact/signals";
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Editor } from "./editor.ts";
 
 interface Props {
@@ -14,7 +14,8 @@ interface Props {
 /** A searchable list beside the tools. The arrow keys walk it, Enter takes the first match, and Escape closes it. */
 export function Drawer({ editor, label, prompt, query, children }: Props): VNode {
   const search = useRef<HTMLInputElement>(null);
-  useEffect(() => search.current?.focus(), []);
+  // At once, or the first letters typed would be taken for shortcuts.
+  useLayoutEffect(() => search.current?.focus(), []);
   const onKeyDown = (event: KeyboardEvent): void => {
     const stops = [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>("input, button")];
     const index = stops.indexOf(event.target as HTMLElement);

@@ -105,7 +105,7 @@ function Triple({ name, value, axes, set }: FieldProps & { value: readonly numbe
   return (
     <>
       {axes.map((axis, index) => (
-        <label key={axis} class="axis" title={`${axis}, in metres`}>
+        <label key={axis} class="coordinate" title={`${axis}, in metres`}>
           <span>{axis[0]}</span>
           <TextBox
             label={`${name} ${axis}`}

@@ -23,7 +23,7 @@ export function HelpSheet({ open, sections }: { open: Signal<boolean>; sections:
               <Icon name="close" />
             </button>
           </header>
-          <div class="columns">
+          <div class="sections">
             {Object.entries(sections).map(([title, rows]) => (
               <section key={title}>
                 <h3>{title}</h3>

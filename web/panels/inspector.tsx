@@ -30,7 +30,7 @@ export function Inspector({ state, commands, bench }: PanelProps & { bench: Work
       </header>
       <p class="note">{concept.doc}</p>
       {onlookers.length > 0 && <p class="note">Also selected by {onlookers.map(({ name }) => name).join(", ")}</p>}
-      <div class="actions">
+      <div class="selection-bar">
         {isAgent && (
           <div class="tabs" role="group" aria-label="What to show">
             {TABS.map((name) => (

@@ -38,7 +38,7 @@ export function Panels({ state, commands, link, view, workbench }: Props): VNode
             <div class="stack">
               {drawer === "palette" && <Palette bench={bench} />}
               {drawer === "entities" && <EntityList editor={bench.editor} frame={() => view?.frame()} />}
-              <Metrics state={state} />
+              {!drawer && <Metrics state={state} />}
             </div>
           </div>
           <Inspector state={state} commands={commands} bench={bench} />

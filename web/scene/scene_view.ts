@@ -47,6 +47,7 @@ export class SceneView {
   constructor(private readonly graphics: Graphics, tagLayer: HTMLElement, private readonly state: ViewerState) {
     const canvas = this.canvas = graphics.renderer.domElement;
     const redraw = (): void => void (this.#stale = true);
+    graphics.renderer.localClippingEnabled = true;
     this.#things = new Things(graphics);
     this.#scene.background = new Color(PALETTE.backdrop);
     this.#scene.add(this.#building, this.#things, this.#marks);
@@ -152,7 +153,7 @@ export class SceneView {
     };
     const selected = world.get(state.selected.value);
     this.#lighting.aim(site, this.#rig.target, this.#rig.apparentDistance);
-    this.#building.draw(moment);
+    this.#building.draw(moment, selected);
     this.#things.draw(moment);
     this.#marks.draw(moment, selected, state.summary?.route ?? null);
     this.#tags.draw(moment, selected, state.showNames.value);

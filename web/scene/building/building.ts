@@ -1,7 +1,7 @@
 import { Group, Plane, type Raycaster, Vector3 } from "three";
 import type { Vec3 } from "../../../core/ontology/space.ts";
 import type { Layout } from "../../../core/wire/layout.ts";
-import type { Replica } from "../../model/replica.ts";
+import type { Replica, Shown } from "../../model/replica.ts";
 import type { Hit } from "../batch.ts";
 import type { Moment } from "../moment.ts";
 import { Site } from "../site.ts";
@@ -10,6 +10,9 @@ import { Doors } from "./doors.ts";
 import { Floors, MAX_DROP } from "./floors.ts";
 import { RegionNames } from "./region_names.ts";
 import { Walls } from "./walls.ts";
+
+/** Meshes are cut this far above the floor of whoever is selected, or else of whoever is lowest. */
+const MESH_CUT_HEIGHT = 1.2;
 
 /** Everything that is drawn from the layout, built again when that changes. */
 export class Building extends Group {
@@ -40,7 +43,8 @@ export class Building extends Group {
     return this.#site;
   }
 
-  draw(moment: Moment): void {
+  draw(moment: Moment, selected: Shown | undefined): void {
+    if (moment.world.layout.meshes.length > 0) this.#floors.cutAt(meshCut(moment, selected));
     if (this.#cutaway.update(moment)) this.#walls.draw();
     this.#doors.draw(moment);
   }
@@ -70,4 +74,10 @@ export class Building extends Group {
       part.rebuild(world, this.#site, this.#cutaway);
     }
   }
+}
+
+function meshCut({ world, site, fullWalls }: Moment, selected: Shown | undefined): number {
+  const standing = fullWalls ? [] : selected ? [selected] : world.named("Body");
+  const floor = standing.reduce((lowest, { pose }) => Math.min(lowest, pose.at.y - site.origin.y), site.bounds.max.y);
+  return floor + MESH_CUT_HEIGHT;
 }

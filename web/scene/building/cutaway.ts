@@ -11,6 +11,8 @@ const OUTER_TOLERANCE = 0.5;
 const MIN_FACING = 0.45;
 /** A wall hides someone who is behind it by less than this many times its height. */
 const HIDING_DEPTH = 1.3;
+/** Seen from more steeply above than this sine, a wall is no backdrop, and only hides its own doors. */
+const MAX_STEEPNESS = 0.99;
 const CUT_SECONDS = 0.35;
 
 /** All the solids of one wall. */
@@ -59,9 +61,10 @@ export class Cutaway {
   /** Returns whether any height changed. */
   update(moment: Moment): boolean {
     const people = moment.world.named("Body").map(({ pose }) => this.site.place(pose.at));
+    const fromAbove = -moment.camera.getWorldDirection(new Vector3()).y > MAX_STEEPNESS;
     let changed = this.#fresh;
     for (const wall of this.#walls.values()) {
-      const standing = moment.fullWalls || isBackdrop(wall, moment.camera.position, people);
+      const standing = moment.fullWalls || (!fromAbove && isBackdrop(wall, moment.camera.position, people));
       const goal = standing ? wall.top : Math.min(wall.top, wall.base + CUT_HEIGHT);
       changed ||= wall.cut !== goal;
       wall.cut = this.#fresh ? goal : ease(moment, wall.cut, goal, CUT_SECONDS);

@@ -8,11 +8,12 @@ import {
   Mesh,
   MeshLambertMaterial,
   Path,
+  Plane,
   type Raycaster,
   Shape,
   ShapeUtils,
   Vector2,
-  type Vector3,
+  Vector3,
 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Vec2 } from "../../../core/ontology/space.ts";
@@ -33,6 +34,8 @@ const MAX_LAYERS = 12;
 export const MAX_DROP = LAYER_GAP * (MAX_LAYERS + 1);
 const BASE_SHADOW_REACH = 1.1;
 
+const GHOST = { transparent: true, opacity: 0.22, depthWrite: false, forceSinglePass: true };
+
 const BASE_SHADOW = paintedMaterial(`
   vec2 outside = max(vec2(0.0), (abs(spot - 0.5) - 0.5) * extent.xz + 1.5);
   gl_FragColor = vec4(tint, share * pow(max(0.0, 1.0 - length(outside) / 1.5), 2.0));
@@ -48,6 +51,14 @@ const GRID = `
 export class Floors extends Group {
   readonly #built = new Group();
   readonly #baseShadows = new Batch(this, UNIT_TILE, BASE_SHADOW);
+  /** They keep what is below the cut, and what is above it. */
+  readonly #below = new Plane(new Vector3(0, -1, 0));
+  readonly #above = new Plane(new Vector3(0, 1, 0));
+
+  /** A mesh is solid up to this height and faint above it, so that a roof or an upper storey hides nobody. */
+  cutAt(height: number): void {
+    [this.#below.constant, this.#above.constant] = [height, -height];
+  }
 
   rebuild(world: Replica, site: Site): void {
     for (const mesh of this.#built.children as Mesh<BufferGeometry, MeshLambertMaterial>[]) {
@@ -64,15 +75,21 @@ export class Floors extends Group {
     });
     for (const mesh of world.layout.meshes) {
       const color = colourOf(world.store.get(mesh.id)?.colour, PALETTE.floor);
-      const material = new MeshLambertMaterial({ color, side: DoubleSide, flatShading: true });
-      this.#addMesh(meshGeometry(mesh, site), material, true);
+      const [geometry, look] = [meshGeometry(mesh, site), { color, side: DoubleSide, flatShading: true }];
+      this.#addMesh(
+        geometry,
+        new MeshLambertMaterial({ ...look, clippingPlanes: [this.#below], clipShadows: true }),
+        true,
+      );
+      this.#addMesh(geometry, new MeshLambertMaterial({ ...look, ...GHOST, clippingPlanes: [this.#above] }), false);
     }
     this.#shadeBase(world.layout.slabs, site);
   }
 
-  /** Where a ray first meets a floor or a mesh. */
+  /** Where a ray first meets a floor, or the solid part of a mesh. */
   pick(raycaster: Raycaster): Vector3 | undefined {
-    return raycaster.intersectObjects(this.#built.children)[0]?.point;
+    const hits = raycaster.intersectObjects(this.#built.children);
+    return (hits.find(({ point }) => point.y <= this.#below.constant) ?? hits[0])?.point;
   }
 
   #addMesh(geometry: BufferGeometry, material: MeshLambertMaterial, castShadow: boolean): void {
