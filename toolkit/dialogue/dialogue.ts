@@ -1,5 +1,13 @@
 // One participant's side of a dialogue. It follows a state of information rather than a protocol.
-import { Act, checkOptions, type Concept, type InputsOf, type JsonMap, type Ref, type Subscription } from "incarna";
+import {
+  type Act,
+  checkOptions,
+  type Concept,
+  type InputsOf,
+  type JsonMap,
+  type Ref,
+  type Subscription,
+} from "incarna";
 import { Farewell, Gesture, Inform, MoveTo, Turn } from "incarna/concepts";
 import { type Agent, type Behaviour, failure, type Result, type Running, start, SUCCESS } from "../behaviour.ts";
 import { idOf } from "../beliefs/values.ts";
