@@ -1,6 +1,7 @@
 // The two phases in which plugins run. Each guest gets one batch, and all of them read the same frozen tick.
 import { failure } from "../body/action/doing.ts";
 import { checkValue } from "../ontology/check_value.ts";
+import { Body } from "../ontology/kernel/body.ts";
 import { InputError } from "../ontology/input_error.ts";
 import { type ActReply, actReply, type SenseReply, senseReply } from "../wire/replies.ts";
 import type { ActRequest, Probe } from "../wire/requests.ts";
@@ -11,8 +12,6 @@ import { dismiss, misconduct } from "./dismiss.ts";
 import { GuestFailure, type Peer } from "./peer.ts";
 import type { State } from "./state.ts";
 import { applyWorldCommand } from "./world_commands.ts";
-
-export { dismiss, misconduct };
 
 export async function actPhase(state: State): Promise<void> {
   const { bodies, plugins, tick } = state;
@@ -48,7 +47,13 @@ export async function actPhase(state: State): Promise<void> {
   });
   // Within a plugin they come by agent and then in sequence, and the sort is stable.
   commands.sort((a, b) => a.plugin < b.plugin ? -1 : a.plugin > b.plugin ? 1 : 0);
-  for (const { plugin, command } of commands) applyPluginCommand(state, plugin, command);
+  // A body goes last, unless it is being replaced, since the other commands were given while it was still there.
+  const added = new Set(commands.flatMap(({ command }) => command.type === "add" ? [command.id] : []));
+  const { first = [], last = [] } = Object.groupBy(commands, ({ command }) => {
+    const removesBody = command.type === "remove" && !added.has(command.id) && state.store.find(Body, command.id);
+    return removesBody ? "last" : "first";
+  });
+  for (const { plugin, command } of [...first, ...last]) applyPluginCommand(state, plugin, command);
 }
 
 export async function sensePhase(state: State): Promise<void> {

@@ -47,7 +47,7 @@ export class World extends WorldHandle {
   }
 
   /** Adds an entity and returns its id. */
-  override add<C extends EntityConcept>(concept: C, fields: InputsOf<C> & { id?: string }): string {
+  add<C extends EntityConcept>(concept: C, fields: InputsOf<C> & { id?: string }): string {
     return this.create(concept, fields);
   }
 

@@ -16,6 +16,13 @@ describe("a plugin.json", () => {
     assert.deepEqual([entry, description, permissions.read], ["mod.ts", "see http://example.org", ["Body"]]);
   });
 
+  it("has its description put on one line", () => {
+    assert.equal(
+      withKeys({ description: "A lamp 👩‍💻\n\tIt may do nothing.\n" })().description,
+      "A lamp 👩‍💻 It may do nothing.",
+    );
+  });
+
   it("names the likely key for a misspelt one, with its line", () => {
     assert.throws(withKeys({ permisions: {} }), /lamp\/plugin\.json:6: .*"permisions"\. Did you mean "permissions"\?/);
     assert.throws(withKeys({ permissions: { host: [] } }), /plugin\.json:7: .*Did you mean "hosts"\?/);

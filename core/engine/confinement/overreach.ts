@@ -1,6 +1,6 @@
 import type { JsonMap } from "../../ontology/json.ts";
 import { Body } from "../../ontology/kernel/body.ts";
-import { Wall } from "../../ontology/kernel/building.ts";
+import { Door, Wall } from "../../ontology/kernel/building.ts";
 import type { ActionCommand, ActionQuestion, WorldCommand } from "../../wire/commands.ts";
 import type { Store } from "../../wire/store.ts";
 import type { Rights } from "./rights.ts";
@@ -66,8 +66,8 @@ export class Overreach {
       case "sync":
         return undefined;
       default:
-        // A route gives away where the body is, and the walls that it leads round.
-        return this.#readEntity(actor) ?? this.#read(Wall.name);
+        // A route gives away where the body is, and the walls and doors on its way.
+        return this.#readEntity(actor) ?? this.#read(Wall.name) ?? this.#read(Door.name);
     }
   }
 

@@ -29,6 +29,11 @@ export class Supervisor {
   /** The limit that a reply goes over, in words. */
   flood(reply: ActReply): string | undefined {
     if (reply.length > MAX_COMMANDS_PER_TICK) return `it gave more than ${MAX_COMMANDS_PER_TICK} commands in one tick`;
+    // Each question may cost a search, and an honest action waits for the answer before it asks the next.
+    const askers = reply.flatMap(({ command }) =>
+      command.type === "for" && command.command.type === "ask" ? command.action : []
+    );
+    if (new Set(askers).size < askers.length) return "one of its actions asked more than one question in a tick";
     const asked = reply.filter(({ command }) => command.type === "request").length;
     if (this.#open.length + asked <= MAX_OPEN_REQUESTS) return undefined;
     return `it had more than ${MAX_OPEN_REQUESTS} fetches and file reads open at once`;

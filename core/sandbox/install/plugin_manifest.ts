@@ -11,7 +11,7 @@ export const VERSION = /^\d+\.\d+\.\d+(?:[-+][\w.+-]{1,64})?$/;
 export const NAME_WANTED = 'lower-case letters, digits and hyphens, such as "thermal-camera"';
 
 const KEYS = ["name", "version", "api", "entry", "permissions", "description", "license", "$schema"];
-const ONE_LINE = /^[^\p{C}\p{Zl}\p{Zp}]{0,300}$/u;
+const SHORT_TEXT = /^[^]{0,300}$/;
 
 /** What a plugin.json says. */
 export interface PluginManifest {
@@ -35,16 +35,18 @@ export function parseManifest(bytes: Uint8Array | undefined, place: string): Plu
     }, and this Incarna has ${API_VERSION}.`;
     file.fail(["api"], `${problem} Update whichever is older.`);
   }
-  const keys = file.keys([], KEYS);
+  file.keys([], KEYS);
   if (api === undefined) file.fail([], `"api" is missing. Add "api": ${API_VERSION}.`);
 
   const written = file.text(["entry"], SOURCE_FILE, 'a TypeScript or JavaScript file, such as "mod.ts"');
   const entry = posix.normalize(written.replaceAll("\\", "/"));
   if (/^(?:\/|\.\.\/|\w:)/.test(entry)) file.fail(["entry"], `"entry" leaves the plugin's folder: "${written}".`);
+  const description = file.value(["description"]) ? file.text(["description"], SHORT_TEXT, "a sentence or two") : "";
   return {
     name: file.text(["name"], PLUGIN_NAME, NAME_WANTED),
     version: file.text(["version"], VERSION, 'a version such as "1.0.0"'),
-    description: keys.includes("description") ? file.text(["description"], ONE_LINE, "one short line of text") : "",
+    // On one line, so that it cannot pass for the list of permissions that follows it.
+    description: description.replace(/[\p{Cc}\s]+/gu, " ").trim(),
     entry,
     permissions: readPermissions(file, ["permissions"]),
   };
