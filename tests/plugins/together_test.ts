@@ -93,6 +93,17 @@ describe("HandOver", () => {
     assert.equal(run.store.get("key")!.heldBy, "ada");
   });
 
+  it("is completed first when a system removes the receiver in the very tick of the grip", async () => {
+    const cast: Scene["cast"] = { ada: [{ at: [5, 10] }, give], ben: [{ at: [6, 10] }, take] };
+    const [{ t }] = (await rehearse({ setup: keyInHand, cast })).ends("HandOver");
+    const { run } = await rehearse({
+      setup: keyInHand,
+      cast,
+      systems: [(world) => void (world.time === t && world.remove("ben"))],
+    });
+    assert.equal(run.store.get("key")!.heldBy, null);
+  });
+
   it("gives both sides the reason when the receiver's hands are full", () => {
     const refused = (start: (me: Me) => Deed): Plan => (me) => assertEnds(start(me), "realisation: hands full");
     return rehearse({
