@@ -20,6 +20,6 @@ export function projectConfig(): {
     // Linking lets Incarna's own modules find their dependencies when a test imports "incarna/host".
     links: [fileURLToPath(INSTALLATION)],
     tasks: { incarna: `deno run --quiet --allow-all --config ${config} ${main}` },
-    fmt: manifest.fmt,
+    fmt: { lineWidth: manifest.fmt.lineWidth },
   };
 }
