@@ -1,3 +1,5 @@
+import { getHeapStatistics } from "node:v8";
+
 export const MEGABYTE = 1024 * 1024;
 
 /** What one script may use. Going over a limit stops it, except that a granted request is merely refused. */
@@ -8,6 +10,8 @@ export interface Limits {
   heapBytes: number;
   /** Resident bytes of the whole process, which is what bounds buffers and WebAssembly memory. */
   memoryBytes: number;
+  /** Bytes of the host's own heap in use when the script answers: what it asks for is kept there, not in its sandbox. */
+  hostHeapBytes: number;
   /** Bytes in one message from the script, and in all its unanswered fetches together. */
   messageBytes: number;
   /** Lines the script may log in a burst. Each answered request restores `LOG_SHARE_RESTORED` of them. */
@@ -26,6 +30,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   requestSeconds: 10,
   heapBytes: 512 * MEGABYTE,
   memoryBytes: 1024 * MEGABYTE,
+  hostHeapBytes: 0.75 * getHeapStatistics().heap_size_limit,
   messageBytes: 16 * MEGABYTE,
   logLines: 20_000,
   logBytes: 8 * MEGABYTE,

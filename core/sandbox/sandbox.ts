@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import type { Bundle } from "./bundle.ts";
 import { ChildProcess } from "./child_process.ts";
 import { type ChildSources, childSources } from "./child_sources.ts";
@@ -5,7 +6,7 @@ import { GrantDesk } from "./grant_desk.ts";
 import { type Grants, NO_GRANTS } from "./grants.ts";
 import { MalformedMessage, parseAsk, parseLog, parseReply, parseThrown } from "./guest_messages.ts";
 import { harmlessText } from "./harmless_text.ts";
-import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
+import { DEFAULT_LIMITS, describeBytes, type Limits } from "./limits.ts";
 import { LogBudget } from "./log_budget.ts";
 import { type LogLine, type Thrown, TO_GUEST, TO_HOST } from "./protocol.ts";
 import { TimeBudget } from "./time_budget.ts";
@@ -108,6 +109,10 @@ export class Sandbox {
   #dispatch(kind: string, json: string): void {
     switch (kind) {
       case TO_HOST.reply: {
+        const { hostHeapBytes } = this.#limits;
+        if (getHeapStatistics().used_heap_size > hostHeapBytes) {
+          return this.#stop(`the world had grown to more than ${describeBytes(hostHeapBytes)} of the host's memory`);
+        }
         const reply = parseReply(json);
         return this.#finishRequest().resolve(reply);
       }

@@ -179,4 +179,19 @@ describe("an error while the world runs", () => {
       assert.match(faults[0].message, /^test\.ts was stopped: /);
     }
   });
+
+  it("that piles data up in the host gets the script killed before the host is full", async () => {
+    const { faults } = await attempt(
+      `setup() {}, async direct(stage) {
+        for (let n = 0;; await stage.wait(0)) {
+          for (let i = 0; i < 40; i++) stage.emit(Note, { at: [0, 0], seconds: 9000, note: String(n++).padEnd(60000, "x") });
+        }
+      }`,
+      {
+        before: `const Note = defineEvent("Note", { fields: { note: field.json() } }); `,
+        limits: { hostHeapBytes: Deno.memoryUsage().heapUsed + 150 * 2 ** 20 },
+      },
+    );
+    assert.match(faults[0].message, /^test\.ts was stopped: the world had grown to more than .* of the host's memory/);
+  });
 });
