@@ -50,7 +50,7 @@ export class EntityEdits {
 
   /** Returns whether the world changed in a way that could let other entities' edits through. */
   async apply(): Promise<boolean> {
-    const [wanted, changed] = [new Map(this.wanted), new Set(this.#changed)];
+    const [wanted, changed] = [new Map([...this.wanted].sort(([a], [b]) => a < b ? -1 : 1)), new Set(this.#changed)];
     const concept = wanted.get(CONCEPT);
     const before = this.#entity;
     this.#changed.clear();

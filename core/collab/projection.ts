@@ -65,7 +65,8 @@ export class Projection {
       let batch = [...this.#changed];
       this.#changed.clear();
       for (let pass = 0; pass < MAX_PASSES && batch.length > 0; pass++) {
-        batch.sort((a, b) => this.#rank(a) - this.#rank(b));
+        // The same edits make the same run, in whatever order a document or a file lists them.
+        batch.sort((a, b) => this.#rank(a) - this.#rank(b) || (a.id < b.id ? -1 : 1));
         const reshaped = (await Promise.all(batch.map((edits) => edits.apply()))).includes(true);
         for (const edits of batch) {
           news = this.#refused.delete(edits) || edits.refused.size > 0 || news;

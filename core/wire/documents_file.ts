@@ -8,18 +8,20 @@ import { keyOf, type Refusals, splitKey } from "./documents.ts";
 const FORMAT = "incarna-edits";
 const VERSION = 1;
 
-/** The edits in a parsed file, by entity. Throws an InputError if it is no such file. */
+/** The edits in a parsed file, by entity and sorted by id. Throws an InputError if it is no such file. */
 export function checkEditsFile(file: unknown): Map<string, JsonMap> {
   if (!isMap(file) || file.format !== FORMAT) {
     throw new InputError(`This is not a file of exported edits: it lacks "format": "${FORMAT}".`);
   }
   if (file.version !== VERSION) {
-    throw new InputError(`The edits have "version": ${show(file.version)}, but this Incarna reads version ${VERSION}.`);
+    throw new InputError(
+      `"version" must be the number ${VERSION}, which is what this Incarna reads, not ${show(file.version)}.`,
+    );
   }
   checkOptions(file, ["format", "version", "scenario", "edits", "refused"], "A file of edits");
   if (!isMap(file.edits)) throw new InputError(`"edits" must be { id: { property: value } }, not ${show(file.edits)}.`);
   return new Map(
-    Object.entries(file.edits).map(([id, values]) => {
+    Object.entries(file.edits).sort(([a], [b]) => a < b ? -1 : 1).map(([id, values]) => {
       if (isMap(values)) return [checkId(id, 'A key of "edits"'), values as JsonMap];
       throw new InputError(`The edits of ${show(id)} must be { property: value }, not ${show(values)}.`);
     }),

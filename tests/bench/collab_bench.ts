@@ -33,7 +33,7 @@ export default async function measure(): Promise<object> {
     stdio: ["pipe", "pipe", "inherit"],
   });
   const lines = createInterface(server.stdout)[Symbol.asyncIterator]();
-  const read = async () => JSON.parse((await lines.next()).value);
+  const read = async () => JSON.parse((await lines.next()).value!);
   const takeTicks = (): Promise<Ticks> => {
     server.stdin.write("\n");
     return read();

@@ -119,7 +119,7 @@ describe("two people editing in Chromium", { skip: skipWithoutChromium("the edit
     await second.shows("label", "mine");
     await second.type("label", "theirs");
     await first.shows("label", "theirs");
-    await first.press("Control+z");
+    await first.field("label").press("Control+z");
     await first.saveState("Saved");
     await holds("door", { label: "theirs", locked: false });
   });

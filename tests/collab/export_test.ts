@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "#bdd";
+import { runScenario } from "incarna/host";
 import { loadEdits } from "../../core/collab/load_edits.ts";
-import type { Json } from "../../core/ontology/json.ts";
+import { isMap, type Json } from "../../core/ontology/json.ts";
 import { writeEditsFile } from "../../core/wire/documents_file.ts";
 import { incarna } from "../support/cli.ts";
 import { inFolder, script } from "../support/script.ts";
@@ -73,6 +74,17 @@ describe("exported edits", () => {
     });
   });
 
+  it("make the same run in whatever order the file lists them", async () => {
+    const reversed = JSON.stringify(
+      JSON.parse(FILE, (_, value) => isMap(value) ? Object.fromEntries(Object.entries(value).reverse()) : value),
+    );
+    await inFolder({ "a.json": FILE, "b.json": reversed, "plain.ts": walk() }, async (folder) => {
+      const run = (file: string) =>
+        runScenario(join(folder, "plain.ts"), { seconds: 1, prepare: loadEdits(join(folder, file)) });
+      assert.equal((await run("a.json")).hash, (await run("b.json")).hash);
+    });
+  });
+
   it("that the world refuses stop the run, with the file and every reason", async () => {
     const files = { "edits.json": FILE.replace('"label"', '"lable"').replace("Wall", "Wal"), "plain.ts": walk() };
     const { code, stderr } = await inFolder(files, (at) => incarna(["run", "plain.ts", "--edits", "edits.json"], at));
@@ -85,7 +97,7 @@ describe("exported edits", () => {
     const cases: [string, RegExp][] = [
       [FILE.slice(0, -3), /not valid JSON/],
       ["[]", /not a file of exported edits/],
-      [FILE.replace('"version": 1', '"version": 2'), /reads version 1/],
+      [FILE.replace('"version": 1', '"version": 2'), /"version" must be the number 1/],
       [FILE.replace('"edits"', '"edit"'), /Did you mean "edits"/],
       [FILE.replace('{ "concept": null }', "3"), /edits of "fern" must be/],
       [FILE.replace('"fern"', '"a/b"'), /must be an id/],

@@ -1,9 +1,10 @@
 import { effect, signal } from "@preact/signals";
 import type { Concept } from "../../core/ontology/concept.ts";
-import type { JsonMap } from "../../core/ontology/json.ts";
+import type { Json, JsonMap } from "../../core/ontology/json.ts";
 import { CONCEPT, keyOf, type Refusals, type Rooms, ROOMS_PATH, splitKey } from "../../core/wire/documents.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
 import { ask } from "./api.ts";
+import { Awaited } from "./awaited.ts";
 import { Company } from "./company.ts";
 import { ContextDocument } from "./context_document.ts";
 import { outlineOf, type Placed } from "./geometry.ts";
@@ -39,6 +40,7 @@ export class Editor {
   /** This browser's edits from a store that the server no longer has. */
   readonly stranded = signal<readonly Edit[]>([]);
   readonly company: Company;
+  readonly #awaited = new Awaited();
 
   constructor(readonly state: ViewerState, readonly mayWrite: boolean) {
     this.company = new Company(() => ({
@@ -85,19 +87,24 @@ export class Editor {
     if (id === null) return null;
     const [scene, refusals, shown] = [this.scene.value, this.refusals, this.state.world.value?.get(id)];
     const edits = [...scene?.edits.get(id) ?? []];
-    const isAhead = (name: string): boolean =>
-      Object.hasOwn(refusals, keyOf(id, name)) || scene?.unsaved.has(keyOf(id, name)) === true;
+    const isAhead = ([name, value]: [string, Json]): boolean => {
+      const key = keyOf(id, name);
+      return Object.hasOwn(refusals, key) || scene!.unsaved.has(key) ||
+        this.#awaited.has(key, value, shown?.entity[name], this.state.status.peek().playing);
+    };
     const added = scene?.edits.get(id)?.get(CONCEPT);
     const concept = shown?.concept ?? this.concept(added);
     if (!concept || added === null) return null;
     const values: JsonMap = shown
-      ? { ...shown.entity, ...Object.fromEntries(edits.filter(([name]) => isAhead(name))) }
+      ? { ...shown.entity, ...Object.fromEntries(edits.filter(isAhead)) }
       : { ...defaultsOf(concept), ...Object.fromEntries(edits) };
     return { id, concept, values, inWorld: shown !== undefined };
   }
 
-  change(edits: Iterable<Edit>): void {
-    if (this.mayWrite) this.scene.value?.change(edits);
+  change(edits: readonly Edit[]): void {
+    if (!this.mayWrite) return;
+    this.#awaited.expect(edits);
+    this.scene.value?.change(edits);
   }
 
   /** Shows that a job is under way, and then its failure if it fails. */

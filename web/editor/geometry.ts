@@ -88,7 +88,7 @@ export function moved(placed: Placed, by: Vec2): JsonMap {
 /** The values that turn it clockwise about its centre. A floor or region can only make a quarter turn. */
 export function turned(placed: Placed, radians: number): JsonMap {
   const [ends, facing] = [endsOf(placed), facingOf(placed)];
-  if (!ends) return facing ? { facing: heading(Math.atan2(facing[1], facing[0]) + radians) } : {};
+  if (!ends) return facing ? { facing: heading(wholeDegrees(Math.atan2(facing[1], facing[0])) + radians) } : {};
   const [centre, angle] = [centreOf(placed)!, isA(placed.concept, "Wall") ? radians : Math.PI / 2];
   const [from, to] = ends.map((end) => {
     const [x, z] = offset(centre, end);
@@ -112,6 +112,11 @@ export function scale([x, z]: Vec2, factor: number): Vec2 {
 export function directionIn(value: Json | undefined): Vec2 {
   const length = Array.isArray(value) && value.length === 2 ? Math.hypot(value[0], value[1]) : 0;
   return length > 0 && Number.isFinite(length) ? scale(value as Vec2, 1 / length) : [1, 0];
+}
+
+/** A facing is rounded on its way to the browser, and turn after turn would add that up. */
+function wholeDegrees(radians: number): number {
+  return Math.round(radians * 180 / Math.PI) * Math.PI / 180;
 }
 
 function numberOr(value: Json | undefined, otherwise: number): number {

@@ -32,6 +32,7 @@ export function TextBox({ label, text, placeholder, commit }: Props): VNode {
       <input
         aria-label={label}
         aria-invalid={complaint.value !== null}
+        data-settled={typed.value === null ? "" : undefined}
         placeholder={placeholder}
         spellcheck={false}
         autocomplete="off"

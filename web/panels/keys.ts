@@ -19,11 +19,13 @@ export function listenForKeys(commands: () => readonly Command[]): void {
   // It listens on the way down, ahead of the camera, which takes the arrow keys that nothing here wants.
   document.addEventListener("keydown", (event) => {
     const [target, key] = [event.target as HTMLElement, event.key?.toLowerCase()];
-    if (event.altKey || target.matches("input:not([type=checkbox]), textarea, select")) return;
+    const modifier = event.ctrlKey || event.metaKey ? "mod+" : "";
+    // In a field with no typing left to undo, undo is the scene's.
+    const settled = modifier !== "" && target.matches("select, [data-settled]");
+    if (event.altKey || (target.matches("input:not([type=checkbox]), textarea, select") && !settled)) return;
     if (document.querySelector("dialog[open], :popover-open")) return;
     // These already press, or move within, whichever control the keyboard has reached.
     if (/^( |enter|arrow\w+)$/.test(key) && !target.matches("body, canvas")) return;
-    const modifier = event.ctrlKey || event.metaKey ? "mod+" : "";
     const command = [...event.shiftKey ? [`${modifier}shift+${key}`] : [], modifier + key]
       .flatMap((name) => commands().filter(({ keys }) => keys.includes(name)))
       .find(({ applies }) => applies?.() ?? true);

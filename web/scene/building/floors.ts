@@ -34,7 +34,7 @@ const MAX_LAYERS = 12;
 export const MAX_DROP = LAYER_GAP * (MAX_LAYERS + 1);
 const BASE_SHADOW_REACH = 1.1;
 
-const GHOST = { transparent: true, opacity: 0.22, depthWrite: false, forceSinglePass: true };
+const GHOST = { transparent: true, opacity: 0.13, depthWrite: false, forceSinglePass: true };
 
 const BASE_SHADOW = paintedMaterial(`
   vec2 outside = max(vec2(0.0), (abs(spot - 0.5) - 0.5) * extent.xz + 1.5);
