@@ -141,6 +141,7 @@ describe("two people editing in Chromium", { skip: skipWithoutChromium("the edit
     await first.type("height", "-2");
     await first.panel.getByText(/from 0.1 to 50 m, not -2/).waitFor();
     await first.page.getByRole("button", { name: "Discard" }).click();
+    await first.page.getByText("1 edit was refused").waitFor({ state: "detached" });
     await first.shows("height", "2.1");
   });
 

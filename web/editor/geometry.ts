@@ -7,6 +7,8 @@ const SMALLEST_OUTLINE = 0.4;
 const OPENING_DEPTH = 0.3;
 /** Edits are kept to a tenth of a millimetre, so that exports read well. */
 const PRECISION = 1e4;
+/** A tenth of a degree. */
+const ANGLE_PRECISION = Math.PI / 1800;
 
 /** An entity as far as its place goes. Its values may come from the document, and so be anything. */
 export interface Placed {
@@ -88,7 +90,7 @@ export function moved(placed: Placed, by: Vec2): JsonMap {
 /** The values that turn it clockwise about its centre. A floor or region can only make a quarter turn. */
 export function turned(placed: Placed, radians: number): JsonMap {
   const [ends, facing] = [endsOf(placed), facingOf(placed)];
-  if (!ends) return facing ? { facing: heading(wholeDegrees(Math.atan2(facing[1], facing[0])) + radians) } : {};
+  if (!ends) return facing ? { facing: heading(roundAngle(Math.atan2(facing[1], facing[0])) + radians) } : {};
   const [centre, angle] = [centreOf(placed)!, isA(placed.concept, "Wall") ? radians : Math.PI / 2];
   const [from, to] = ends.map((end) => {
     const [x, z] = offset(centre, end);
@@ -115,8 +117,8 @@ export function directionIn(value: Json | undefined): Vec2 {
 }
 
 /** A facing is rounded on its way to the browser, and turn after turn would add that up. */
-function wholeDegrees(radians: number): number {
-  return Math.round(radians * 180 / Math.PI) * Math.PI / 180;
+function roundAngle(radians: number): number {
+  return Math.round(radians / ANGLE_PRECISION) * ANGLE_PRECISION;
 }
 
 function numberOr(value: Json | undefined, otherwise: number): number {
