@@ -13,6 +13,7 @@ export function Metrics({ state }: { state: ViewerState }): VNode | null {
   return (
     <details class="card metrics" open>
       <summary>Metrics</summary>
+      <DebriefSection debrief={debrief} />
       <dl>
         {metrics.slice(0, MAX_METRICS_SHOWN).map(([name, value]) => (
           <div key={name}>
@@ -22,7 +23,6 @@ export function Metrics({ state }: { state: ViewerState }): VNode | null {
         ))}
       </dl>
       {metrics.length > MAX_METRICS_SHOWN && <p class="note">and {metrics.length - MAX_METRICS_SHOWN} more</p>}
-      <DebriefSection debrief={debrief} />
     </details>
   );
 }

@@ -6,6 +6,8 @@ import { extentOf } from "./things/stretch.ts";
 
 const MAX_NAMES = 36;
 const MAX_EXIT_SIGNS = 16;
+/** More than this hide the scene that they speak of. */
+const MAX_BUBBLES = 5;
 const MAX_BUBBLE_CHARACTERS = 200;
 /** Someone smaller than this on the screen has no name tag, unless selected or speaking. */
 const MIN_TAGGED_PIXELS = 14;
@@ -51,7 +53,9 @@ export class Tags {
         .sort((a, b) => a.rank - b.rank).slice(0, limit);
     const named = new Set([...moment.world.named("Body"), ...selected ? [selected] : []]);
     const exits = moment.world.named("Door").filter((door) => door.entity.exit && door !== selected);
-    const candidates = [...nearest(named, MAX_NAMES), ...nearest(exits, MAX_EXIT_SIGNS)];
+    const people = nearest(named, MAX_NAMES);
+    const unheard = people.filter(({ content }) => content.saying).slice(MAX_BUBBLES);
+    const candidates = [...people.filter((person) => !unheard.includes(person)), ...nearest(exits, MAX_EXIT_SIGNS)];
     const ids = new Set(candidates.map(({ shown }) => shown.entity.id));
     for (const [id, { element }] of this.#tags) {
       if (ids.has(id)) continue;
