@@ -1,6 +1,15 @@
-import { definePlugin, direction, type Entity, type Execution, extent, perform, type Steps } from "incarna";
+import {
+  definePlugin,
+  direction,
+  type Entity,
+  type Execution,
+  extent,
+  type Passage,
+  perform,
+  type Steps,
+} from "incarna";
 import { Body, CloseDoor, Door, HoldDoor, Movable, OpenDoor, Prop, Unlock } from "incarna/concepts";
-import { type Passage, placeAt } from "./passage.ts";
+import { placeAt } from "./passage.ts";
 import { reaching, stillInReach } from "./reaching.ts";
 
 type AtDoor = Execution<typeof OpenDoor | typeof CloseDoor | typeof HoldDoor | typeof Unlock>;

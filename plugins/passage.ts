@@ -1,15 +1,7 @@
-import type { Vec2, Vec3 } from "incarna";
+import type { Passage, Vec3 } from "incarna";
 
 /** Beyond this difference in height, in metres, a door is on another storey. */
 const SAME_STOREY = 1.5;
-
-/** A doorway as the engine describes it to one who comes to it. */
-export interface Passage {
-  door: string;
-  at: Vec3;
-  width: number;
-  through: Vec2;
-}
 
 /** In metres: how far a place is short of a doorway (negative once past it), and how far beyond either side of it. */
 export function placeAt({ at, width, through }: Passage, [x, y, z]: Vec3): { before: number; aside: number } {

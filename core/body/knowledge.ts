@@ -79,8 +79,9 @@ export class Knowledge {
     return [...this.#locked, ...strange.map(({ id }) => id)];
   }
 
-  hazards(): Zone[] {
-    return [...this.#hazards.values()];
+  /** The hazards that it believes in, each widened by so many metres. */
+  hazards(berth: number): Zone[] {
+    return [...this.#hazards.values()].map(({ at, radius }) => ({ at, radius: radius + berth }));
   }
 
   #place(id: string, { name }: Concept, at: Vec3, moving: boolean): void {

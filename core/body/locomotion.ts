@@ -58,7 +58,10 @@ export class Locomotion implements ActionObserver {
 
   follow(owner: Doing, points: readonly Vec3[], speed: number, within: number): void {
     const walk = this.#begin(owner, points);
-    if (walk) this.simulation.world.crowd.follow(owner.actor.id, points, speed * walk.pace, within);
+    if (!walk) return;
+    const { actor } = owner;
+    const hazards = this.memories.of(actor).hazards(actor.radius);
+    this.simulation.world.crowd.follow(actor.id, points, speed * walk.pace, within, hazards);
   }
 
   steer(owner: Doing, [x, z]: Vec2): void {

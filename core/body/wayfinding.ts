@@ -116,7 +116,7 @@ export class Wayfinding {
       within,
       width,
       shutDoors: new Set([...knowledge.shutDoors(), ...shut]),
-      avoid: knowledge.hazards().map(({ at, radius }) => ({ at, radius: radius + width / 2 + HAZARD_MARGIN })),
+      avoid: knowledge.hazards(width / 2 + HAZARD_MARGIN),
     });
     if (typeof found === "string") return { ok: false, reason: found };
     if (doing) this.locomotion.planned(doing);

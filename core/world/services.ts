@@ -56,8 +56,11 @@ export interface Crowd extends FollowsLayout {
   remove(id: string): void;
   /** Changes a walker's radius, as when it takes up a load. */
   resize(id: string, radius: number): void;
-  /** Walks through `points` at up to `speed` m/s, arriving `within` metres of the last. */
-  follow(id: string, points: readonly Vec3[], speed: number, within: number): void;
+  /**
+   * Walks through `points` at up to `speed` m/s, arriving `within` metres of the last. However it is jostled, it stays
+   * out of those zones in `avoid` that the points do not lead through.
+   */
+  follow(id: string, points: readonly Vec3[], speed: number, within: number, avoid?: readonly Zone[]): void;
   /** Walks at this velocity, in m/s, as far as walls and other people allow. */
   steer(id: string, velocity: Vec2): void;
   halt(id: string): void;

@@ -1,6 +1,6 @@
-import { distance, type Execution, extent, type Route, type Steps, type Vec3 } from "incarna";
-import { Door, type MoveTo, OpenDoor, TakePosture, Thing } from "incarna/concepts";
-import { type Passage, placeAt } from "../passage.ts";
+import { distance, type Execution, extent, type Passage, type Route, type Steps, type Vec3 } from "incarna";
+import { Door, type MoveTo, OpenDoor, Region, TakePosture, Thing } from "incarna/concepts";
+import { placeAt } from "../passage.ts";
 import { Headway } from "./headway.ts";
 import { placeOf } from "./place_of.ts";
 
@@ -34,8 +34,13 @@ export function* moveTo(walk: Walk): Steps {
   while (true) {
     const goal = yield* placeOf(walk, walk.args.target);
     const searching: boolean = lastTrace !== null && distance(lastTrace, goal) === 0;
-    const within = searching ? NEAR_A_PLACE : arrivalDistance(walk);
-    const route = yield* walk.route(goal, { within, shut });
+    let within = searching ? NEAR_A_PLACE : arrivalDistance(walk);
+    let route = yield* walk.route(goal, { within, shut });
+    for (const wider of widerAims(walk, within)) {
+      if (route.ok) break;
+      within = wider;
+      route = yield* walk.route(goal, { within, shut });
+    }
     if (!route.ok) return walk.fail(searching ? "target gone" : route.reason);
     if (!headway.isMade(route.length, walk.elapsed)) walk.fail("stuck");
 
@@ -58,6 +63,15 @@ function* getOnFeet(walk: Walk): Steps {
 function arrivalDistance({ args: { target, within }, actor, world }: Walk): number {
   if (typeof target !== "string") return within ?? NEAR_A_PLACE;
   return (within ?? NEAR_AN_ENTITY) + actor.radius + extent({ at: null, ...world.get(Thing, target) });
+}
+
+/** Furniture or a fire may take up the middle of a region, and then the nearest free part of it will do. */
+function widerAims({ args: { target, within }, actor, world }: Walk, tried: number): number[] {
+  const region = typeof target === "string" && within === null ? world.get(Region, target) : undefined;
+  if (!region) return [];
+  const { from, to } = region;
+  const inside = Math.min(Math.abs(to[0] - from[0]), Math.abs(to[2] - from[2])) / 2 - actor.radius;
+  return [inside / 2, inside].filter((aim) => aim > tried);
 }
 
 /** Walks until something calls for a decision: arrival, a closed door, a stale route or a target that has moved. */

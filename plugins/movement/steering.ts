@@ -23,6 +23,8 @@ const STILL: Vec2 = [0, 0];
 const THERE = 0.25;
 const BESIDE = 1;
 const SLOWING_DISTANCE = 1.5;
+/** How hard someone at no distance at all repels, as a share of full speed. */
+const CLOSEST_URGE = 2;
 /** In radians for each square root of a second. */
 const WANDER_JITTER = 0.9;
 /** A wanderer that covers less than this share of its speed has walked into something, and turns away. */
@@ -37,10 +39,15 @@ function scaled([x, z]: Vec2, factor: number): Vec2 {
   return [x * factor, z * factor];
 }
 
+/** A place given without a height is on the lowest floor, however high that lies. */
+function metresTo({ actor: { at } }: Motion, [x, y, z]: Vec3): number {
+  return distance(at, [x, y === 0 ? at[1] : y, z]);
+}
+
 function towards(motion: Motion, target: Vec3 | string, pace: (metres: number) => number | null): Behaviour {
   return function* () {
     const at = yield* placeOf(motion, target);
-    const share = pace(distance(motion.actor.at, at));
+    const share = pace(metresTo(motion, at));
     return share === null ? null : scaled(direction(motion.actor.at, at) ?? motion.actor.facing, share);
   };
 }
@@ -76,10 +83,11 @@ function immediate(wanted: () => Vec2 | null): Behaviour {
   };
 }
 
-function points({ actor }: Motion, list: readonly Vec3[], loop: boolean): Behaviour {
+function points(motion: Motion, list: readonly Vec3[], loop: boolean): Behaviour {
+  const { actor } = motion;
   let next = 0;
   return immediate(() => {
-    if (next < list.length && distance(actor.at, list[next]) < THERE) next = loop ? (next + 1) % list.length : next + 1;
+    if (next < list.length && metresTo(motion, list[next]) < THERE) next = loop ? (next + 1) % list.length : next + 1;
     return next < list.length ? direction(actor.at, list[next]) ?? STILL : null;
   });
 }
@@ -101,16 +109,29 @@ function wander(motion: Motion): Behaviour {
   });
 }
 
-function separate({ actor, world }: Motion, spacing: number): Behaviour {
-  return immediate(() => {
+/** Only those in view or within reach count. Finding that out takes a tick, so the neighbours are checked in turn. */
+function separate(motion: Motion, spacing: number): Behaviour {
+  const { actor, world } = motion;
+  /** In the order in which they were checked. */
+  const noticed = new Map<string, boolean>();
+  return function* () {
+    const near = world.near(Body, actor.at, spacing).filter(({ id }) => id !== actor.id);
+    for (const id of noticed.keys()) if (!near.some((other) => other.id === id)) noticed.delete(id);
+    const due = near.find(({ id }) => !noticed.has(id))?.id ?? noticed.keys().next().value;
+    if (due !== undefined) {
+      const located = yield* motion.locate(due);
+      noticed.delete(due);
+      noticed.set(due, located !== null && (located.seen || located.reach !== null));
+    }
+
     let [x, z] = STILL;
-    for (const other of world.near(Body, actor.at, spacing)) {
+    for (const other of near.filter(({ id }) => noticed.get(id) && world.get(Body, id))) {
       const away = direction(other.at, actor.at);
-      const urge = 2 * (1 - distance(other.at, actor.at) / spacing);
+      const urge = CLOSEST_URGE * Math.max(0, 1 - distance(other.at, actor.at) / spacing);
       if (away) [x, z] = [x + away[0] * urge, z + away[1] * urge];
     }
     return [x, z];
-  });
+  };
 }
 
 function speedOf({ args, actor }: Motion): number {

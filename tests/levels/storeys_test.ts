@@ -8,6 +8,19 @@ const LIFT = 10;
 const FILES = { "house.gltf": boxesGltf(HOUSE, LIFT) };
 
 describe("a mesh of two storeys", () => {
+  it("lets steering arrive at places that are given without a height", async () => {
+    const { metrics } = await playOn(
+      FILES,
+      `setup(stage) { stage.load("house.gltf"); stage.add(Human, { id: "ada", at: [12, 6], mind: "stroller" }); },
+      minds: { async stroller(me) {
+        const arrival = await me.do(me.ontology.get("Arrive"), { target: [10, 6] });
+        const round = await me.do(me.ontology.get("FollowPoints"), { points: [[11, 5], [12, 6]] });
+        me.report("ends", [arrival.code, round.code]);
+      } }`,
+    );
+    assert.deepEqual(metrics["ada.ends"], ["succeeded", "succeeded"]);
+  });
+
   it("is walked up and down without leaving the floor, and more slowly on the stair", async () => {
     const { metrics, tables } = await playOn(
       FILES,

@@ -1,7 +1,19 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
 import { defineAction, distance, gap, perform, type Position, type Stage, type Vec2 } from "incarna";
-import { Crate, Door, FollowPoints, Hazard, Human, MoveTo, Spot, TakePosture, Turn, Wall } from "incarna/concepts";
+import {
+  Crate,
+  Door,
+  FollowPoints,
+  Hazard,
+  Human,
+  MoveTo,
+  Region,
+  Spot,
+  TakePosture,
+  Turn,
+  Wall,
+} from "incarna/concepts";
 import {
   assertBetween,
   assertEnds,
@@ -137,6 +149,29 @@ describe("MoveTo and hazards", () => {
       await arrives([15, 10])(me, stage);
     }));
 
+  it("is not jostled into one by a crowd that comes the other way", async () => {
+    const hazard = { at: [20, 10], radius: 2 } as const;
+    let nearest = Infinity;
+    const cross = (target: Position): Plan => async (me) => {
+      me.believe(Hazard, "spill", hazard);
+      await succeeds(me.do(MoveTo, { target }));
+    };
+    const people = Array.from({ length: 40 }, (_, index): Role => {
+      const [side, row, column] = [index % 2 ? 1 : -1, Math.floor(index / 2) % 5, Math.floor(index / 10)];
+      const [along, z] = [5 + 0.7 * column, 9 + 0.7 * row];
+      return [{ at: [20 + side * along, z] }, cross([20 - side * (along + 4), z])];
+    });
+    await rehearse({
+      setup(stage) {
+        stage.add(Hazard, { id: "spill", ...hazard });
+        for (const z of [7.9, 13.6]) stage.add(Wall, { from: [0, z], to: [40, z] });
+      },
+      cast: Object.fromEntries(people.map((role, index) => [`p${index}`, role])),
+      systems: [(world) => nearest = Math.min(nearest, ...world.all(Human).map(({ at }) => distance(at, hazard.at)))],
+    }, { seconds: 200 });
+    assertBetween(nearest, 2.15, 2.4);
+  });
+
   it("heeds one that the mind only believes in", () =>
     walker(corridor, async (me, stage) => {
       await me.do(Turn, { direction: [-1, 0] });
@@ -189,6 +224,20 @@ describe("MoveTo and targets", () => {
           { at: [10, 5] },
           (me) => me.do(FollowPoints, { points: [[16, 5], [16, 15], [6, 15], [6, 5]], loop: true }),
         ],
+      },
+    }));
+
+  it("enters a region whose middle is taken up by furniture", () =>
+    rehearse({
+      setup(stage) {
+        stage.add(Region, { id: "boardroom", from: [10, 0], to: [18, 8] });
+        stage.add(Crate, { at: [14, 4], size: [3, 0.8, 3], fixed: true });
+      },
+      cast: {
+        ada: [{ at: [2, 4] }, async (me) => {
+          await succeeds(me.do(MoveTo, { target: "boardroom" }));
+          assert.equal(me.region, "boardroom");
+        }],
       },
     }));
 

@@ -85,6 +85,18 @@ describe("steering", () => {
       assertNear(me.at, [8.5, 10], 0.1);
     }, { cast: { ben: [{ at: [10.5, 10] }] } }));
 
+  it("does not separate from someone behind a wall", () =>
+    rehearse({
+      setup: (stage) => partition(stage, 10),
+      cast: {
+        ada: [{ at: [9.6, 5] }, async (me) => {
+          await me.do(Separate, { seconds: 2 });
+          assert.deepEqual(me.at, [9.6, 0, 5]);
+        }],
+        ben: [{ at: [10.4, 5] }],
+      },
+    }));
+
   it("combines behaviours by weight, while facing another way", () =>
     steers(async (me) => {
       me.do(Steer, { seek: [1000, 10], flee: [10, -1000], weights: { seek: 3, flee: 4 }, speed: 1, face: [-1000, 10] });

@@ -2,9 +2,10 @@ import type { Vec2, Vec3 } from "../../ontology/space.ts";
 import type { Layout } from "../../wire/layout.ts";
 import { norm } from "../navigation/convex.ts";
 import type { MeshNavigation } from "../navigation/navigation.ts";
-import type { Crowd, Progress } from "../services.ts";
+import type { Crowd, Progress, Zone } from "../services.ts";
 import { Ground } from "./ground.ts";
 import { Itinerary } from "./itinerary.ts";
+import { entersZone } from "./keep_out.ts";
 import { newWalker, type Walker } from "./walker.ts";
 import { Walking } from "./walking.ts";
 
@@ -87,13 +88,14 @@ class MeshCrowd implements Crowd {
     this.#walking.settle(walker);
   }
 
-  follow(id: string, points: readonly Vec3[], speed: number, within: number): void {
+  follow(id: string, points: readonly Vec3[], speed: number, within: number, avoid: readonly Zone[] = []): void {
     requireFinite(id, "send", [...points.flat(), speed, within]);
     const walker = this.#walker(id), { spot, itinerary: previous } = walker;
     if (!spot || points.length === 0) return this.#walking.rest(walker, spot ? "arrived" : "lost");
     const itinerary = new Itinerary(this.#ground, this.#placeOf(walker), points, within);
     // Fresh points for a walk in progress do not restart the wait, or it could never be found stuck.
     if (previous) itinerary.record = itinerary.remainingFrom(spot) + previous.record - previous.remainingFrom(spot);
+    walker.avoids = avoid.filter((zone) => !entersZone(zone, [this.#placeOf(walker), ...points]));
     this.#setOff(walker, itinerary, speed);
   }
 
@@ -105,6 +107,7 @@ class MeshCrowd implements Crowd {
     wishX[walker.body] = x / speed;
     wishZ[walker.body] = z / speed;
     remaining[walker.body] = Infinity;
+    walker.avoids = [];
     this.#setOff(walker, null, speed);
   }
 

@@ -2,7 +2,10 @@ import type { Vec3 } from "../../ontology/space.ts";
 import { norm, side } from "../navigation/convex.ts";
 import { SAME_FLOOR } from "../navigation/dimensions.ts";
 import type { Spot } from "../navigation/nav_mesh.ts";
+import { placeOf } from "../navigation/nearest_spot.ts";
+import type { Zone } from "../services.ts";
 import type { Ground } from "./ground.ts";
+import { entersZone } from "./keep_out.ts";
 
 /** How long a walker waits before it looks again for a point that was hidden, in seconds. */
 const LOOK_INTERVAL = 0.25;
@@ -86,16 +89,17 @@ export class Itinerary {
     return inwards * side(cornerX, cornerZ, nextX, nextZ, x, z) <= CORNER_CUT * leg;
   }
 
-  /** For a walker that has met a wall: finds a way back to its next point, or returns false if none is near. */
-  recover(spot: Spot, now: number): boolean {
+  /** For a walker that has met a wall: finds a way back to its next point, or returns false if none is near and safe. */
+  recover(spot: Spot, avoids: readonly Zone[], now: number): boolean {
     if (now < this.#recoversAt) return true;
     this.#recoversAt = now + LOOK_INTERVAL;
-    if (this.#ground.isInView(spot, this.target)) return true;
+    const isSafe = (way: Vec3[]): boolean => !avoids.some((zone) => entersZone(zone, [placeOf(spot), ...way]));
+    if (this.#ground.isInView(spot, this.target)) return isSafe([this.target]);
     // A corner that it was swept past is not worth going back for.
     const rejoinAt = !this.isOnLastLeg && this.#isRound(spot) ? this.#next + 1 : this.#next;
     const point = this.#points[rejoinAt];
     const detour = this.#ground.detour(spot, point, norm(point[0] - spot.x, point[2] - spot.z) + MAX_DETOUR);
-    if (!detour) return false;
+    if (!detour || !isSafe(detour)) return false;
     this.#legStart = [spot.x, this.target[1], spot.z];
     this.#setPoints([...detour, ...this.#points.slice(rejoinAt + 1)]);
     return true;

@@ -1,5 +1,5 @@
 import type { Spot } from "../navigation/nav_mesh.ts";
-import type { Progress } from "../services.ts";
+import type { Progress, Zone } from "../services.ts";
 import type { Itinerary } from "./itinerary.ts";
 
 /** One person's orders and private state. What others can see of them is in `Bodies`. */
@@ -14,6 +14,8 @@ export interface Walker {
   itinerary: Itinerary | null;
   /** The way it last followed to the end, for as long as it stays there. */
   finished: Itinerary | null;
+  /** What its last route kept out of, and so what others cannot push it into. */
+  avoids: readonly Zone[];
   /** The speed it would like, in m/s. */
   pace: number;
   /** How far it has lately risen for each metre walked. Negative on the way down. */
@@ -45,6 +47,7 @@ export function newWalker(id: string, body: number): Walker {
     progress: "idle",
     itinerary: null,
     finished: null,
+    avoids: [],
     pace: 0,
     gradient: 0,
     headingX: 0,

@@ -1,4 +1,4 @@
-import { norm } from "../navigation/convex.ts";
+import { norm, type Point } from "../navigation/convex.ts";
 import { SAME_FLOOR } from "../navigation/dimensions.ts";
 import { heightOn } from "../navigation/floor.ts";
 import type { Progress } from "../services.ts";
@@ -6,6 +6,7 @@ import { Bodies } from "./bodies.ts";
 import { Bystanders } from "./bystanders.ts";
 import type { Ground } from "./ground.ts";
 import type { Itinerary } from "./itinerary.ts";
+import { deflect } from "./keep_out.ts";
 import { Neighbours } from "./neighbours.ts";
 import { followGradient, paceOnGradient } from "./slopes.ts";
 import { SpeedModel } from "./speed_model.ts";
@@ -53,6 +54,7 @@ export class Walking {
   readonly #neighbours = new Neighbours(this.bodies);
   readonly #bystanders = new Bystanders(this.walkers, this.bodies, this.#neighbours);
   readonly #model: SpeedModel;
+  readonly #stride: Point = { x: 0, z: 0 };
 
   constructor(ground: Ground) {
     this.#ground = ground;
@@ -83,11 +85,7 @@ export class Walking {
     walker.headingX = walker.headingZ = 0;
     walker.lastSpeed = Infinity;
     const { wishX, wishZ, heldFor, remaining } = this.bodies;
-    wishX[walker.body] =
-      wishZ[walker.body] =
-      heldFor[walker.body] =
-      remaining[walker.body] =
-        0;
+    for (const column of [wishX, wishZ, heldFor, remaining]) column[walker.body] = 0;
   }
 
   /** Has someone at rest move clear of any others that it overlaps. */
@@ -125,7 +123,7 @@ export class Walking {
       wall.awayX * wishX[body] + wall.awayZ * wishZ[body] < -INTO_WALL;
     // The side of a stair can be too high to step off, and yet no wall.
     const isBalked = norm(walker.velocityX, walker.velocityZ) < BALKED * walker.lastSpeed;
-    if ((facesWall || isBalked) && !itinerary.recover(spot, this.now)) this.rest(walker, "lost");
+    if ((facesWall || isBalked) && !itinerary.recover(spot, walker.avoids, this.now)) this.rest(walker, "lost");
     else if (this.#isStuck(walker, itinerary)) this.rest(walker, "stuck");
   }
 
@@ -150,7 +148,11 @@ export class Walking {
   /** Moves a walker at its velocity, which then becomes what the walls left of it. */
   #move(walker: Walker, seconds: number): void {
     const spot = walker.spot!, { x, z } = spot, y = this.bodies.y[walker.body];
-    this.#ground.move(spot, this.bodies.radius[walker.body], walker.velocityX * seconds, walker.velocityZ * seconds);
+    const stride = this.#stride;
+    stride.x = walker.velocityX * seconds;
+    stride.z = walker.velocityZ * seconds;
+    deflect(walker.avoids, spot, y, stride);
+    this.#ground.move(spot, this.bodies.radius[walker.body], stride.x, stride.z);
     walker.velocityX = (spot.x - x) / seconds;
     walker.velocityZ = (spot.z - z) / seconds;
     this.place(walker);
