@@ -1,5 +1,6 @@
-import { area, contains, definePlugin, direction, type Entity, gap, perform, type World } from "incarna";
-import { Door, Extinguish, Extinguisher, Fire, Human, Region, Smoke } from "incarna/concepts";
+import { area, definePlugin, direction, type Entity, gap, perform, type World } from "incarna";
+import { Extinguish, Extinguisher, Fire, Human, Region, Smoke } from "incarna/concepts";
+import { airways } from "./airways.ts";
 import { reaching } from "./reaching.ts";
 
 type Room = Entity<typeof Region>;
@@ -8,12 +9,10 @@ type Room = Entity<typeof Region>;
 const PERIOD = 0.5;
 /** The spray needed for a fire of 1 m radius at full strength, in seconds. */
 const SPRAY_SECONDS = 4;
-/** The air that an open door exchanges, in m³/s for each metre of its width. */
-const DOOR_FLOW = 1;
-/** In one period a door exchanges at most this share of a room's air, or a small room would overshoot. */
+/** The air that an opening exchanges, in m³/s for each metre of its width. */
+const AIR_FLOW = 1;
+/** In one period an opening exchanges at most this share of a room's air, or a small room would overshoot. */
 const MOST_EXCHANGED = 0.25;
-/** A room is at a door if it comes this near the middle of it, in metres. */
-const DOOR_MARGIN = 0.3;
 /** Thinner smoke than this is neither smelt nor harmful, and once it has cleared to a trace it is gone. */
 const THIN = 0.02;
 const TRACE = 0.001;
@@ -29,29 +28,22 @@ function volumeOf(room: Room): number {
   return area(room) * room.height;
 }
 
-/** The rooms on the two sides of a door. An exit has one, and leads to clean air. */
-function roomsAt(door: Entity<typeof Door>, rooms: Room[]): Room[] {
-  const smallestFirst = rooms.filter((room) => contains(room, door.at, DOOR_MARGIN)).sort((a, b) => area(a) - area(b));
-  return smallestFirst.slice(0, door.exit ? 1 : 2);
-}
-
-/** Each region's air is taken to be well mixed: fires add smoke to it, and open doors even it out. */
+/** Each region's air is taken to be well mixed: fires add smoke to it, and open doors and borders even it out. */
 function spreadSmoke(world: World): void {
   const [fires, clouds] = [world.all(Fire), world.all(Smoke)];
   if (!world.every(PERIOD) || fires.length + clouds.length === 0) return;
-  const rooms = world.all(Region);
   const before = new Map(clouds.map(({ fills, density }) => [fills, density]));
   const after = new Map(before);
+  const densityOf = (room: Room | undefined): number => (room && before.get(room.id)) ?? 0;
   const addSmoke = (room: Room | undefined, cubicMetres: number): void => {
     if (room && cubicMetres !== 0) after.set(room.id, (after.get(room.id) ?? 0) + cubicMetres / volumeOf(room));
   };
 
   for (const fire of fires) addSmoke(world.get(Region, fire.region), fire.smoke * fire.strength * PERIOD);
-  for (const door of world.all(Door).filter(({ open }) => open)) {
-    const [one, other] = roomsAt(door, rooms);
-    if (!one) continue;
-    const exchanged = Math.min(DOOR_FLOW * door.width * PERIOD, volumeOf(one) * MOST_EXCHANGED);
-    const flow = exchanged * ((before.get(one.id) ?? 0) - (before.get(other?.id) ?? 0));
+  for (const { one, other, width } of airways(world)) {
+    const smaller = Math.min(volumeOf(one), volumeOf(other ?? one));
+    const exchanged = Math.min(AIR_FLOW * width * PERIOD, smaller * MOST_EXCHANGED);
+    const flow = exchanged * (densityOf(one) - densityOf(other));
     addSmoke(one, -flow);
     addSmoke(other, flow);
   }

@@ -4,7 +4,8 @@ import { extent } from "../ontology/kernel/extent.ts";
 import { Movable } from "../ontology/kernel/things.ts";
 import type { Random } from "../ontology/random.ts";
 import { distance, type Vec3 } from "../ontology/space.ts";
-import type { Box, Layout } from "../wire/layout.ts";
+import type { Layout } from "../wire/layout.ts";
+import { overlaps, STEP_HEIGHT } from "./overlaps.ts";
 import { scatterAreas } from "./scatter_areas.ts";
 import type { World } from "./world.ts";
 
@@ -14,8 +15,6 @@ const SCATTER_SPACING = 0.05;
 const NEIGHBOUR_REACH = 1.5;
 /** How far from the walkable floor a person may be placed: routes keep a margin from walls that people need not. */
 const FLOOR_REACH = 0.6;
-const STEP_HEIGHT = 0.3;
-const HEADROOM = 1.7;
 
 /** Refuses a person who stands in something solid, or on nothing. */
 export function checkStanding(world: World, body: JsonMap, name: string): void {
@@ -53,11 +52,4 @@ function isFree(world: World, layout: Layout, at: Vec3, radius: number): boolean
   }
   return !layout.solids.some((box) => overlaps(box, at, radius)) &&
     !layout.doorways.some((box) => overlaps(box, at, radius));
-}
-
-function overlaps({ at, size, facing }: Box, [x, y, z]: Vec3, margin: number): boolean {
-  const [dx, dz] = [x - at[0], z - at[2]];
-  return Math.abs(dx * facing[0] + dz * facing[1]) < size[0] / 2 + margin &&
-    Math.abs(dz * facing[0] - dx * facing[1]) < size[2] / 2 + margin &&
-    at[1] < y + HEADROOM && at[1] + size[1] > y + STEP_HEIGHT;
 }

@@ -1,5 +1,5 @@
 import type { Entity, EntityRecord } from "../ontology/concept.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import { type JsonMap, sameJson } from "../ontology/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Door, Floor, Opening, Region, Span, Wall } from "../ontology/kernel/building.ts";
 import { area, contains } from "../ontology/kernel/extent.ts";
@@ -7,6 +7,7 @@ import { Level } from "../ontology/kernel/level.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
 import type { Vec2, Vec3 } from "../ontology/space.ts";
 import type { Layout } from "../wire/layout.ts";
+import { Neighbours } from "../wire/neighbours.ts";
 import type { Store } from "../wire/store.ts";
 import { TICK_SECONDS } from "../wire/time.ts";
 import { createCrowd } from "./crowd/crowd.ts";
@@ -14,7 +15,7 @@ import { groundValues } from "./grounding.ts";
 import { Holding } from "./holding.ts";
 import { LoadedLevels } from "./levels/loaded_levels.ts";
 import { createNavigation, type MeshNavigation } from "./navigation/navigation.ts";
-import { Neighbours } from "../wire/neighbours.ts";
+import { openBorders } from "./open_borders.ts";
 import { createPhysics } from "./physics/physics.ts";
 import { projectLayout } from "./project_layout.ts";
 import { Props } from "./props.ts";
@@ -61,6 +62,7 @@ export class World {
 
   /** Brings every service up to date with the entities, and returns the building as it now stands. */
   settle(): Layout {
+    const bordersChanged = this.#regionsChanged || !this.#layout;
     if (this.#regionsChanged) this.#reassignRegions();
     if (!this.#layout) {
       this.#layout = this.levels.join(projectLayout(this.store, this.#props.furniture));
@@ -69,6 +71,7 @@ export class World {
       }
       for (const door of this.store.all(Door)) this.#swing(door);
     }
+    if (bordersChanged) this.#measureBorders(this.#layout);
     for (const body of this.#arriving) {
       this.#move(body.id, { at: this.navigation.grounded(body.at) });
       this.#walkers.add(body.id);
@@ -232,6 +235,13 @@ export class World {
   #regionAt(at: Vec3): string | null {
     for (const region of this.#regions) if (contains(region, at)) return region.id;
     return null;
+  }
+
+  #measureBorders(layout: Layout): void {
+    for (const region of this.#regions) {
+      const opensOnto = openBorders(region, this.#regions, layout, this.sightlines);
+      if (!sameJson(opensOnto, region.opensOnto)) this.store.set(region.id, { opensOnto });
+    }
   }
 
   #reassignRegions(): void {

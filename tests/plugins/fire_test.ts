@@ -46,6 +46,29 @@ describe("smoke", () => {
       },
     }));
 
+  it("crosses an open border, also out of a region within another, until a wall closes it", () =>
+    rehearse({
+      setup(stage) {
+        stage.add(Region, { id: "west", from: [0, 0], to: [10, 20] });
+        stage.add(Region, { id: "east", from: [10, 0], to: [20, 20] });
+        stage.add(Region, { id: "bay", from: [2, 2], to: [6, 6] });
+        stage.add(Smoke, { at: [4, 4], fills: "bay", density: 1 });
+      },
+      async direct(stage) {
+        await stage.wait(10);
+        assert.deepEqual(stage.get(Region, "bay")!.opensOnto, { west: 16 });
+        assert.deepEqual(stage.get(Region, "west")!.opensOnto, { east: 20 });
+        assertBetween(densityIn(stage, "east"), 0.001, densityIn(stage, "west"));
+        const squareMetres = 16 * densityIn(stage, "bay") + 200 * (densityIn(stage, "west") + densityIn(stage, "east"));
+        assertBetween(squareMetres, 15.99, 16.01);
+        partition(stage, 10, { id: "door" });
+        await stage.wait(1);
+        const sealed = densityIn(stage, "east");
+        await stage.wait(5);
+        assert.equal(densityIn(stage, "east"), sealed);
+      },
+    }));
+
   it("clears through an open exit", () =>
     rehearse({
       setup(stage) {

@@ -35,7 +35,14 @@ export const Wall = declare("entity", "Wall", {
 export const Region = declare("entity", "Region", {
   doc: "A named part of the world, such as a room, given by two opposite corners.",
   extends: Span,
-  fields: { height: field.number({ default: STOREY_HEIGHT, min: 0.05, unit: "m" }) },
+  fields: {
+    height: field.number({ default: STOREY_HEIGHT, min: 0.05, unit: "m" }),
+    opensOnto: field.json({
+      computed: true,
+      senses: [],
+      doc: "For each region just outside it, the metres of its outline with no wall, window or door between them.",
+    }),
+  },
 });
 
 export const Opening = declare("entity", "Opening", {
