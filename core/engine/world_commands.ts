@@ -1,17 +1,18 @@
 import { checkEntityChanges, checkInstance, checkNewEntity, withContextValue } from "../ontology/check_entity.ts";
 import { checkId } from "../ontology/check_value.ts";
-import { isA } from "../ontology/concept.ts";
+import { type Concept, isA } from "../ontology/concept.ts";
 import { InputError } from "../ontology/input_error.ts";
 import { type JsonMap, sameJson } from "../ontology/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
-import { Span } from "../ontology/kernel/building.ts";
+import { Opening, Span } from "../ontology/kernel/building.ts";
 import { extent } from "../ontology/kernel/extent.ts";
 import { Level } from "../ontology/kernel/level.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
 import { Random } from "../ontology/random.ts";
 import type { WorldCommand } from "../wire/commands.ts";
 import { checkStanding, freeSpot } from "../world/placement.ts";
-import { checkSpan } from "../world/project_layout.ts";
+import { checkOpening, checkSpan } from "../world/project_layout.ts";
+import { checkAbilities, checkDampened } from "./abilities.ts";
 import { checkHolder, checkReferences } from "./references.ts";
 import type { State } from "./state.ts";
 import { instil, steer } from "./steering_commands.ts";
@@ -62,6 +63,8 @@ export function applyWorldCommand(state: State, command: WorldCommand, author: A
         command.impulse,
       );
     case "dampen":
+      // A plugin may dampen a sense that only some of the runs that use it have.
+      if (author.name === "director") checkDampened(state, command.what);
       return bodies.dampers.add(command.id, command.what, command.factor, command.seconds);
     case "reflex": {
       const body = store.find(Body, command.agent) ?? refuse(`"${command.agent}" is no Body, so it cannot act.`);
@@ -88,6 +91,18 @@ function refuse(problem: string): never {
   throw new InputError(problem);
 }
 
+/** The checks that do not depend on the rest of the building. `entity` is as it would be after the changes. */
+function checkOnItsOwn(state: State, concept: Concept, entity: JsonMap, changes: JsonMap, subject: string): void {
+  if (isA(concept, Span)) checkSpan(concept, entity, subject);
+  if (isA(concept, Movable)) checkHolder(state.store, entity.id as string, changes.heldBy);
+  if (isA(concept, Body)) checkAbilities(state, changes, subject);
+}
+
+function whenBuilt(author: Author, check: () => void): void {
+  if (author.defer) author.defer(check);
+  else check();
+}
+
 function add(state: State, { concept: name, id, values: given, scatter }: Command<"add">, author: Author): void {
   const { store, world } = state;
   const concept = store.ontology.get(name, "entity");
@@ -100,9 +115,9 @@ function add(state: State, { concept: name, id, values: given, scatter }: Comman
     const radius = extent({ ...values, at: null });
     values = { ...values, at: freeSpot(world, scatter, radius, new Random(state.seed, `scatter/${id}`)) };
   }
-  if (isA(concept, Span)) checkSpan(concept, values, subject);
-  if (isA(concept, Movable)) checkHolder(store, id, values.heldBy);
-  (author.defer ?? ((check) => check()))(() => {
+  checkOnItsOwn(state, concept, { ...values, id }, values, subject);
+  if (isA(concept, Opening)) author.defer?.(() => checkOpening(store, id, subject));
+  whenBuilt(author, () => {
     const current = store.get(id) ?? values;
     checkReferences(store, name, current, subject);
     if (isA(concept, Body)) checkStanding(world, current, subject);
@@ -124,9 +139,8 @@ function set(state: State, { id, values: given }: Command<"set">, author: Author
   }
   const values = checkEntityChanges(concept, id, given, state.rules);
   const body = store.find(Body, id);
-  if (isA(concept, Span)) checkSpan(concept, { ...entity, ...values }, subject);
-  if (isA(concept, Movable)) checkHolder(store, id, values.heldBy);
-  (author.defer ?? ((check) => check()))(() => {
+  checkOnItsOwn(state, concept, { ...entity, ...values }, values, subject);
+  whenBuilt(author, () => {
     checkReferences(store, concept.name, values, subject);
     if (body && "at" in values) checkStanding(world, { ...entity, ...values }, subject);
   });
@@ -136,7 +150,10 @@ function set(state: State, { id, values: given }: Command<"set">, author: Author
   state.trace("set", { by: author.name, id, values });
   if (!body) return;
   if ("context" in values) announceContext(state, id, contextBefore as JsonMap, author);
-  if ("knows" in values) state.bodies.memories.of(body).brief(body.knows);
+  if ("knows" in values) {
+    state.bodies.memories.of(body).brief(body.knows);
+    if (state.agents.activeBody(id)) state.bodies.subscriptions.fitVisitorInstincts(body);
+  }
   if ("mind" in values) state.agents.bind(body);
 }
 

@@ -11,7 +11,7 @@ import { checkJson, checkRow, type Json, type JsonMap } from "../ontology/json.t
 import { Body } from "../ontology/kernel/body.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import type { Random } from "../ontology/random.ts";
-import { type Position, toVec3, type Vec2, type Vec3 } from "../ontology/space.ts";
+import type { Position, Vec2, Vec3 } from "../ontology/space.ts";
 import type { Where } from "../ontology/where.ts";
 import { checkInterest } from "../wire/interest.ts";
 import { type Delivery, INSTINCTS, type Outcome } from "../wire/notices.ts";
@@ -26,6 +26,9 @@ import type { Goal, GoalOptions } from "./goal.ts";
 import type { Link } from "./link.ts";
 import type { Mind } from "./mind.ts";
 import type { Subscription } from "./subscription.ts";
+
+/** As for MoveTo, in metres. */
+const NEAR_A_PLACE = 0.2;
 
 export interface AttendOptions<C extends Concept> {
   /** By default, every field that the senses can perceive. */
@@ -251,7 +254,11 @@ export class Me<Params = JsonMap> {
   /** The route that MoveTo would take on what it believes now, with its length and expected duration. */
   route(to: Position, options: { within?: number } = {}): Promise<RouteResult> {
     checkOptions(options, ["within"], "me.route");
-    const within = checkValue(field.number({ min: 0 }), options.within ?? 0.3, '"within" of me.route') as number;
+    const within = checkValue(
+      field.number({ min: 0 }),
+      options.within ?? NEAR_A_PLACE,
+      '"within" of me.route',
+    ) as number;
     const goal = checkValue(field.position(), to, "The goal of me.route") as Vec3;
     return this.#mind.ask({ type: "route", to: goal, within, shut: [] });
   }
@@ -259,7 +266,8 @@ export class Me<Params = JsonMap> {
   /** The first wall, closed door or furniture in a direction, within the range of its sight and its field of view. */
   ray(direction: Position): Promise<{ id: string; concept: string; distance: number } | null> {
     const along = checkValue(field.position(), direction, "The direction of me.ray") as Vec3;
-    return this.#mind.ask({ type: "ray", direction: toVec3(along) });
+    if (along.every((part) => part === 0)) throw new InputError("The direction of me.ray must not be all zeros.");
+    return this.#mind.ask({ type: "ray", direction: along });
   }
 
   /** Calls back, until the current goal ends, whenever someone else changes a key of its context. */

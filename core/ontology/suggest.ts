@@ -2,7 +2,7 @@ const MOST_NAMES_LISTED = 12;
 
 /** A sentence, with its leading space, that names the likeliest intended word or else lists the choices. */
 export function suggest(word: string, choices: Iterable<string>): string {
-  const names = [...choices];
+  const names = [...new Set(choices)];
   let best: string | undefined;
   let fewestEdits = Math.max(1, Math.floor(word.length / 3)) + 1;
   for (const name of names) {

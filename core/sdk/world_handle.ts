@@ -194,12 +194,9 @@ export class WorldHandle {
     const id = checkId(entity, "The entity");
     const concept = this.#conceptOf(id);
     if (concept) return [id, concept];
-    const ids = [...this.#backing.store.entities()].map((other: EntityRecord) => other.id);
-    throw new InputError(
-      `There is no entity "${id}".${
-        suggest(id, [...ids, ...this.#unconfirmed.keys()].filter((other) => other !== id))
-      }`,
-    );
+    const present = [...this.#backing.store.entities()].map((other: EntityRecord) => other.id);
+    const others = [...present, ...this.#unconfirmed.keys()].filter((other) => other !== id);
+    throw new InputError(`There is no entity "${id}".${suggest(id, others)}`);
   }
 
   #freshId(concept: string): string {

@@ -1,7 +1,8 @@
 import { type Concept, type Entity, isA } from "../ontology/concept.ts";
 import { InputError } from "../ontology/input_error.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import { type JsonMap, show } from "../ontology/json.ts";
 import { Door, Floor, Opening, Wall, Window } from "../ontology/kernel/building.ts";
+import { Level } from "../ontology/kernel/level.ts";
 import type { Prop } from "../ontology/kernel/things.ts";
 import { advance, direction, type Vec2, type Vec3 } from "../ontology/space.ts";
 import type { Doorway, Layout, Slab, Solid } from "../wire/layout.ts";
@@ -12,6 +13,8 @@ type OpeningEntity = Entity<typeof Opening>;
 
 /** How far off a wall's face an opening may be placed and still belong to it. */
 const SNAP = 0.15;
+/** An opening that is farther off than that, but no farther than this, was probably meant to be in the wall. */
+const NEAR_MISS = 1;
 const FREE_STANDING_THICKNESS = 0.1;
 const SMALLEST_PIECE = 0.005;
 /** Geometry is built in the host, so its size must not be a script's to choose freely. In metres. */
@@ -55,6 +58,24 @@ export function checkSpan(concept: Concept, values: JsonMap, subject: string): v
   }
 }
 
+/**
+ * Refuses a door or window that just misses a wall, which would stay whole. One between two walls bars a passage,
+ * and so may one beside a level's walls, which are no entities.
+ */
+export function checkOpening(store: Store, id: string, subject: string): void {
+  const opening = store.find(Opening, id);
+  if (!opening || store.all(Level).length > 0) return;
+  const near = store.all(Wall).map(toRun).filter((run) => cuts(opening, run, NEAR_MISS));
+  if (near.length !== 1 || cuts(opening, near[0])) return;
+  const [x, y, z] = nearestOn(near[0], opening.at).map((metres) => Number(metres.toFixed(2)));
+  const place = show(y === 0 ? [x, z] : [x, y, z]);
+  throw new InputError(`${subject} is beside Wall "${near[0].wall.id}", not in it. Did you mean at: ${place}?`);
+}
+
+function nearestOn({ wall, along }: Run, at: Vec3): Vec3 {
+  return advance(wall.from, along, offsetAlong(wall.from, along, at));
+}
+
 function toSlab({ id, from, to }: Entity<typeof Floor>): Slab {
   return {
     id,
@@ -74,9 +95,9 @@ function offsetAlong(from: Vec3, along: Vec2, at: Vec3): number {
 }
 
 /** True also of a wall that merely ends at the opening, so that a door fits a gap left between two walls. */
-function cuts({ at, width }: OpeningEntity, { wall, along, length }: Run): boolean {
+function cuts({ at, width }: OpeningEntity, { wall, along, length }: Run, snap = SNAP): boolean {
   const offset = offsetAlong(wall.from, along, at);
-  return Math.abs(offsetAlong(wall.from, [-along[1], along[0]], at)) <= wall.thickness / 2 + SNAP &&
+  return Math.abs(offsetAlong(wall.from, [-along[1], along[0]], at)) <= wall.thickness / 2 + snap &&
     offset >= -width / 2 - SNAP && offset <= length + width / 2 + SNAP &&
     at[1] > wall.from[1] - SNAP && at[1] < wall.from[1] + wall.height - SNAP;
 }
@@ -87,9 +108,7 @@ function sillOf(opening: OpeningEntity, store: Store): number {
 
 function frameOf(opening: OpeningEntity, run: Run | undefined, store: Store): Doorway {
   const { id, width, height, soundLoss, facing } = opening;
-  const [x, , z] = run
-    ? advance(run.wall.from, run.along, offsetAlong(run.wall.from, run.along, opening.at))
-    : opening.at;
+  const [x, , z] = run ? nearestOn(run, opening.at) : opening.at;
   return {
     id,
     at: [x, opening.at[1] + sillOf(opening, store), z],

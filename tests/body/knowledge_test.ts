@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
 import { compute, type Concept, defineEntity, field } from "incarna";
-import { Crate, Door, MoveTo, OpenDoor, Region } from "incarna/concepts";
+import { Crate, Door, Human, MoveTo, OpenDoor, Region } from "incarna/concepts";
 import { assertBetween, assertEnds, ids, partition, type Plan, rehearse, succeeds } from "./rehearse.ts";
 
 const Tank = defineEntity("Tank", {
@@ -92,6 +92,7 @@ describe("what a mind can ask", () => {
           assert.equal(hit!.id, "wall-20");
           assertBetween(hit!.distance, 9.89, 9.91);
           assert.equal(await me.ray([-1, 0]), null);
+          assert.throws(() => me.ray([0, 0]), /must not be all zeros/);
           stage.dampen("ada", "sight", 0.5, 5);
           assert.equal(await me.ray([1, 0]), null);
         }],
@@ -119,6 +120,19 @@ describe("a visitor", () => {
       await succeeds(me.do(MoveTo, { target: [13, 13] }));
       assert.deepEqual([ids(me.known(Region)), ids(me.known(Door))], [["hall", "lobby"], ["exit", "inner"]]);
       await succeeds(me.do(MoveTo, { target: [25, 10] }));
+    }));
+
+  it("learns doors by sight also if it became one during the run", () =>
+    rehearse({
+      setup: (stage) => partition(stage, 10, { id: "door" }),
+      cast: {
+        ada: [{ at: [5, 10], facing: [1, 0] }, async (me) => {
+          await me.wait(2);
+          assert.deepEqual(ids(me.known(Door)), ["door"]);
+          await succeeds(me.do(MoveTo, { target: [15, 10] }));
+        }],
+      },
+      direct: (stage) => stage.set(Human, "ada", { knows: [] }),
     }));
 
   it("can use an exit that it has been told of", () =>

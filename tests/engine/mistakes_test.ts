@@ -38,6 +38,26 @@ describe("a mistake in setup gets one message with its line", () => {
       `stage.add(Human, { id: "ada", at: [1, 1], speed: -1 })`,
       `"speed" of Human "ada" must be a number from 0 to 10 m/s, not -1.`,
     ],
+    [
+      "a door that just misses its wall",
+      `stage.add(Door, { id: "d", at: [6.6, 2] })`,
+      `Door "d" is beside Wall "w", not in it. Did you mean at: [6, 2]?`,
+    ],
+    [
+      "an unknown sense",
+      `stage.add(Human, { id: "ada", at: [1, 1], senses: ["sihgt"] })`,
+      `"senses" of Human "ada" names "sihgt", which no sensor provides. Did you mean "sight"?`,
+    ],
+    [
+      "an unknown action among those that a body can do",
+      `stage.add(Human, { id: "ada", at: [1, 1], can: ["Moveto"] })`,
+      `"can" of Human "ada" names "Moveto", which is no action or act. Did you mean "MoveTo"?`,
+    ],
+    [
+      "an unknown sense to dampen",
+      `stage.dampen(stage.add(Human, { at: [1, 1] }), "haering", 0, 5)`,
+      `There is no sense "haering" to dampen. Did you mean "hearing"?`,
+    ],
     ["a person in a wall", `stage.add(Human, { id: "ada", at: [6, 5] })`, `Human "ada" at [6, 5] is inside Wall "w".`],
     [
       "a person in a wall that comes later",

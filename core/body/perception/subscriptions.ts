@@ -35,12 +35,21 @@ export class Subscriptions {
     this.#byConcept.set(interest.concept, (this.#byConcept.get(interest.concept) ?? new Set()).add(subscription));
   }
 
-  /** What draws anyone's attention. A visitor also looks out for the doors and rooms that it does not know yet. */
+  /** What draws anyone's attention. */
   addInstincts(body: BodyEntity): void {
     this.add(body, INSTINCTS.events, { concept: "WorldEvent", where: { salient: true } });
     this.add(body, INSTINCTS.speech, { concept: "Act", where: { to: body.id } });
     this.add(body, INSTINCTS.hazards, { concept: "Hazard", fields: ["at", "radius"] });
-    if (body.knows === null) return;
+    this.fitVisitorInstincts(body);
+  }
+
+  /** A visitor looks out for the doors and rooms that it does not know yet. One who knows them all need not. */
+  fitVisitorInstincts(body: BodyEntity): void {
+    if (body.knows === null) {
+      this.drop(body, INSTINCTS.doors);
+      this.drop(body, INSTINCTS.regions);
+      return;
+    }
     this.add(body, INSTINCTS.doors, { concept: "Door", fields: ["at", "width", "exit"] });
     this.add(body, INSTINCTS.regions, { concept: "Region", fields: ["at", "from", "to"] });
   }
