@@ -1,4 +1,4 @@
-import { defineEntity, Door, type Entity, field, type Level, Spot, type Stage, type Vec3 } from "incarna";
+import { contains, defineEntity, Door, type Entity, field, type Level, Spot, type Stage, type Vec3 } from "incarna";
 
 /** Taken for an exit that is given only as a place, in metres. */
 const USUAL_WIDTH = 2;
@@ -20,6 +20,7 @@ export type Exit = { id: string; at: Vec3; width: number; within: number };
 
 /** Marks the exits: those given, or else the doors marked as exits, or else what the level's shape suggests. */
 export function placeExits(stage: Stage, level: Entity<typeof Level>, given: string): Exit[] {
+  for (const at of parsePlaces(given)) requireWithin(stage, level, at);
   const found = (level.exits ?? []).map((at, index) => ({ at, width: level.exitWidths![index] }));
   const choices: [string | null, { at: Vec3; width: number }[]][] = [
     ["given by the parameter", parsePlaces(given).map((at) => ({ at, width: USUAL_WIDTH }))],
@@ -27,10 +28,7 @@ export function placeExits(stage: Stage, level: Entity<typeof Level>, given: str
     [level.exitsAre, found],
   ];
   const [are, places] = choices.find(([, places]) => places.length > 0) ?? [];
-  if (!places) {
-    stage.end();
-    throw new Error(`No exit was found in ${level.file}. Give some, as in --set exits="0,9; 32,9".`);
-  }
+  if (!places) giveUp(stage, `No exit was found in ${level.file}. Give some, as in --set exits="0,9; 32,9".`);
   stage.report("exitsAre", are!);
   return places.map(({ at, width }, index) => ({
     id: stage.add(ExitSign, { id: `exit-${index + 1}`, at, width }),
@@ -38,6 +36,18 @@ export function placeExits(stage: Stage, level: Entity<typeof Level>, given: str
     width,
     within: Math.max(LEAST_REACH, Math.min(MOST_REACH, width / 2 - BODY_RADIUS)),
   }));
+}
+
+function requireWithin(stage: Stage, level: Entity<typeof Level>, [x, , z]: Vec3): void {
+  const [from, to] = [level.from!, level.to!];
+  if (contains({ from, to, height: Infinity }, [x, from[1], z], USUAL_WIDTH / 2)) return;
+  const bounds = `${from[0]},${from[2]} to ${to[0]},${to[2]}`;
+  giveUp(stage, `The exit at ${x},${z} is outside ${level.file}, which reaches from ${bounds}.`);
+}
+
+function giveUp(stage: Stage, problem: string): never {
+  stage.end();
+  throw new Error(problem);
 }
 
 /** Reads places such as "0,9; 32,3,9". */

@@ -45,6 +45,11 @@ describe("the evacuation scenario", () => {
     assert.deepEqual([sealed.stranded, sealed.clearingTime], [5, null]);
   });
 
+  it("refuses an exit that lies outside the level", async () => {
+    const { faults } = await runScenario("evacuation", { params: { people: 1, exits: "500, 9" } });
+    assert.match(faults[0].message, /The exit at 500,9 is outside office.wkt, which reaches from -1.5,2 to 33.5,21.5/);
+  });
+
   it("stops before it starts on a list of exits that it cannot read", async () => {
     const { simSeconds, faults } = await runScenario("evacuation", { params: { exits: "3; north" } });
     assert.equal(simSeconds, 0);
