@@ -6,6 +6,8 @@ import { addScenarioOptions, type ScenarioFlags, toRunOptions } from "./scenario
 import { TraceFile } from "./trace_file.ts";
 import { userPath } from "./user_path.ts";
 
+const MAX_METRIC_CHARACTERS = 160;
+
 interface RunFlags extends ScenarioFlags {
   for?: number;
   trace?: string;
@@ -49,7 +51,7 @@ async function run(scenario: string, flags: RunFlags): Promise<void> {
 function describe({ scenario, seed, simSeconds, wallSeconds, ended, hash, metrics, tables = {} }: RunReport): string {
   const how = { done: "done after", time: "stopped at the time limit of", error: "had errors, and ended after" }[ended];
   const rows = [
-    ...Object.entries(metrics).map(([name, value]) => [name, JSON.stringify(value)]),
+    ...Object.entries(metrics).map(([name, value]) => [name, abridged(JSON.stringify(value))]),
     ...Object.entries(tables).map(([name, { length }]) => [name, `${length} rows (--json prints them)`]),
   ];
   const width = rows.reduce((widest, [name]) => Math.max(widest, name.length), 0);
@@ -58,6 +60,11 @@ function describe({ scenario, seed, simSeconds, wallSeconds, ended, hash, metric
     ...rows.map(([name, value]) => `  ${name.padEnd(width)}  ${value}`),
     ...hash ? [`hash ${hash}`] : [],
   ].join("\n");
+}
+
+function abridged(json: string): string {
+  if (json.length <= MAX_METRIC_CHARACTERS) return json;
+  return `${json.slice(0, MAX_METRIC_CHARACTERS).toWellFormed()}… (--json prints all ${json.length} characters)`;
 }
 
 function seconds(text: string): number {

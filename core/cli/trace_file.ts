@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../ontology/input_error.ts";
 import type { TraceRecord } from "../wire/report.ts";
@@ -13,7 +13,11 @@ export class TraceFile {
   #characters = 0;
   #failure: InputError | undefined;
 
-  constructor(private readonly path: string) {}
+  constructor(private readonly path: string) {
+    if (existsSync(path) && statSync(path).isDirectory()) {
+      throw new InputError("This is a folder. Name a file for the trace, such as run.jsonl.", path);
+    }
+  }
 
   write(record: TraceRecord): void {
     if (this.#characters > MAX_TRACE_CHARACTERS) return;

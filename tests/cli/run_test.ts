@@ -16,6 +16,15 @@ const WALKER = withMind(
 );
 
 describe("incarna run", () => {
+  it("cuts a long metric short, and refuses a folder for the trace before it runs", () =>
+    inFolder({ "long.ts": withMind(`me.report("text", "x".repeat(998));`) }, async (folder) => {
+      const { stdout } = await incarna(["run", "long.ts"], folder);
+      assert.match(stdout, /zoë\.text {2}"x{159}… \(--json prints all 1000 characters\)\n/);
+      const refused = await incarna(["run", "long.ts", "--trace", "."], folder);
+      assert.deepEqual([refused.code, refused.stdout], [2, ""]);
+      assert.match(refused.stderr, /This is a folder/);
+    }));
+
   it("prints only JSON with --json, logs to stderr, and writes a trace where the command was typed", () =>
     inFolder({ "walk.ts": WALKER }, async (folder) => {
       const args = ["run", "walk.ts", "--json", "--seed", "4", "--set", "far=6", "--trace", "out/walk.jsonl"];
