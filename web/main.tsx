@@ -13,7 +13,7 @@ import { SceneView } from "./scene/scene_view.ts";
 
 const canvas = Object.assign(document.createElement("canvas"), { tabIndex: 0, ariaLabel: "The world in 3D" });
 const tagLayer = Object.assign(document.createElement("div"), { className: "tags" });
-const panelLayer = document.createElement("div");
+const panelLayer = Object.assign(document.createElement("div"), { className: "panels" });
 document.body.append(canvas, tagLayer, panelLayer);
 
 const state = new ViewerState();
