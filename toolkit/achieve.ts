@@ -3,6 +3,8 @@ import { checkOptions } from "incarna";
 import {
   type Agent,
   type Behaviour,
+  checkConditions,
+  checkSeconds,
   type Condition,
   failure,
   named,
@@ -40,12 +42,15 @@ export interface Achievement {
 /** Pursues a goal by one plan after another. With none left it fails as the last one did, or as "no plan". */
 export function achieve(name: string, goal: Achievement): Technique {
   checkOptions(goal, ["plans", "context", "success", "failure", "timeout", "attend"], `The goal "${name}"`);
+  checkConditions(goal, ["context", "success", "failure"], `the goal "${name}"`);
+  checkSeconds(goal.timeout ?? 0, `"timeout" of the goal "${name}"`);
   const written = Object.entries(goal.plans ?? {})
     .map(([title, plan]): [string, Plan] => [title, typeof plan === "function" ? { run: plan } : plan]);
   const plans = partsOf(name, Object.fromEntries(written), {
     noun: "plan",
     required: ["run"],
     optional: ["when", "while"],
+    conditions: ["when", "while"],
   });
 
   async function tryPlans(me: Agent): Promise<Result> {

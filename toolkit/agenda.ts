@@ -3,6 +3,7 @@ import { checkOptions, InputError } from "incarna";
 import {
   type Agent,
   type Behaviour,
+  checkConditions,
   checkFunction,
   type Condition,
   failure,
@@ -47,6 +48,7 @@ export class Agenda {
   adopt(name: string, behaviour: Behaviour, options: Adoption = {}): Running {
     checkFunction(behaviour, `The behaviour of "${name}"`);
     checkOptions(options, ["priority", "when"], `The goal "${name}"`);
+    checkConditions(options, ["when"], `the goal "${name}"`);
     if (this.#items.size >= MAX_GOALS) throw new InputError(`"${this.name}" can hold at most ${MAX_GOALS} goals.`);
     const item: Item = { ...options, name, behaviour };
     this.#items.add(item);

@@ -88,6 +88,30 @@ export function checkFunction(value: unknown, subject: string): void {
   throw new InputError(`${subject} must be a function, not ${describe(value)}.${hint}`);
 }
 
+/** A promise is always truthy, so an async condition would always hold. */
+export function checkCondition(value: unknown, subject: string): void {
+  checkFunction(value, subject);
+  if (Symbol.toStringTag in Object(value)) {
+    throw new InputError(`${subject} must answer at once, so it cannot be async.`);
+  }
+}
+
+/** Checks those of the named members that are given. */
+export function checkConditions<T extends object>(
+  owner: T,
+  members: readonly (keyof T & string)[],
+  subject: string,
+): void {
+  for (const member of members) {
+    if (owner[member] !== undefined) checkCondition(owner[member], `"${member}" of ${subject}`);
+  }
+}
+
+export function checkSeconds(value: unknown, subject: string): void {
+  if (typeof value === "number" && value >= 0) return;
+  throw new InputError(`${subject} must be a number of seconds, not ${describe(value)}.`);
+}
+
 export function checkCount(value: number, subject: string): void {
   if (value === Infinity || (Number.isInteger(value) && value >= 1)) return;
   throw new InputError(`${subject} must be a whole number of 1 or more, not ${describe(value)}.`);

@@ -1,6 +1,14 @@
 // Subsumption: layers of competence, of which the higher suppress the lower.
 import { checkOptions } from "incarna";
-import { type Behaviour, type Condition, named, type Running, supervise, type Technique } from "./behaviour.ts";
+import {
+  type Behaviour,
+  checkConditions,
+  type Condition,
+  named,
+  type Running,
+  supervise,
+  type Technique,
+} from "./behaviour.ts";
 import { checkPartName, partsOf, REST_SECONDS } from "./parts.ts";
 
 export interface Layer<Name extends string> {
@@ -20,7 +28,13 @@ export function layers<Name extends string>(
   options: { until?: Condition } = {},
 ): Technique {
   checkOptions(options, ["until"], `"${name}"`);
-  const entries = partsOf(name, stack, { noun: "layer", required: ["run"], optional: ["when", "latch", "suppresses"] });
+  checkConditions(options, ["until"], `"${name}"`);
+  const entries = partsOf(name, stack, {
+    noun: "layer",
+    required: ["run"],
+    optional: ["when", "latch", "suppresses"],
+    conditions: ["when"],
+  });
   const titles = entries.map(([title]) => title);
   for (const [index, [title, { suppresses = [] }]] of entries.entries()) {
     for (const lower of suppresses) {

@@ -1,8 +1,8 @@
 // The smallest behaviours.
-import type { Concept, DoOptions, InputsOf } from "incarna";
+import { type Concept, type DoOptions, InputError, type InputsOf } from "incarna";
 import {
   type Agent,
-  checkFunction,
+  checkCondition,
   type Condition,
   failure,
   type Live,
@@ -20,24 +20,31 @@ export type Arguments<C extends Concept> = Record<never, never> extends InputsOf
 
 /** Does an action or says an act. Give its fields as a function if they depend on what is believed by then. */
 export function act<C extends Concept<"action" | "act">>(concept: C, ...[fields, options]: Arguments<C>): Technique {
+  // By the time that it runs, the author's line is no longer on the stack.
+  const written = new Error();
   const perform = (me: Agent): unknown => {
     const given = valueOf(fields, me) as never;
-    return concept?.kind === "act"
-      ? me.say(concept as Concept<"act">, given, options)
-      : me.do(concept as Concept<"action">, given, options);
+    try {
+      return concept?.kind === "act"
+        ? me.say(concept as Concept<"act">, given, options)
+        : me.do(concept as Concept<"action">, given, options);
+    } catch (error) {
+      if (error instanceof InputError) error.stack = written.stack!.replace(/^.*/, () => String(error));
+      throw error;
+    }
   };
   return (me) => resultOf(me, perform);
 }
 
 /** Succeeds if the condition holds now, and else fails as "not <name>". It takes no time. */
 export function check(name: string, condition: Condition): Technique {
-  checkFunction(condition, `The condition of "${name}"`);
+  checkCondition(condition, `The condition of "${name}"`);
   return (me) => Promise.resolve(condition(me) ? SUCCESS : failure(`not ${name}`));
 }
 
 /** Succeeds once the condition holds, or fails as "timed out". */
 export function waitFor(name: string, condition: Condition, options: { timeout?: number } = {}): Technique {
-  checkFunction(condition, `The condition of "${name}"`);
+  checkCondition(condition, `The condition of "${name}"`);
   return (me) => start(me, `wait for ${name}`, () => me.until(() => condition(me)), options);
 }
 

@@ -4,6 +4,7 @@ import { MoveTo } from "incarna/concepts";
 import {
   type Agent,
   type Behaviour,
+  checkConditions,
   checkFunction,
   type Condition,
   failure,
@@ -43,9 +44,15 @@ export interface PreparedAction {
 /** Makes its needs hold, and then runs. If that fails and a need turns out not to hold, it prepares again. */
 export function prepared(name: string, action: PreparedAction): Technique {
   checkOptions(action, ["applicable", "needs", "run", "until"], `"${name}"`);
+  checkConditions(action, ["applicable", "until"], `"${name}"`);
   const { applicable, run, until } = action;
   checkFunction(run, `"run" of "${name}"`);
-  const needs = partsOf(name, action.needs, { noun: "need", required: ["holds", "by"], optional: [] });
+  const needs = partsOf(name, action.needs, {
+    noun: "need",
+    required: ["holds", "by"],
+    optional: [],
+    conditions: ["holds"],
+  });
 
   async function prepareAndRun(me: Agent): Promise<Result> {
     const unmet = (): [string, Preparation] | undefined => needs.find(([, { holds }]) => !holds(me));

@@ -3,7 +3,9 @@ import { checkOptions, InputError } from "incarna";
 import {
   type Agent,
   type Behaviour,
+  checkConditions,
   checkFunction,
+  checkSeconds,
   type Condition,
   failure,
   type Live,
@@ -89,9 +91,14 @@ function checkState(machine: string, title: string, state: State<string>, target
   }
   if (run !== undefined) checkFunction(run, `"run" of the ${subject}`);
   if (!Array.isArray(on)) throw new InputError(`"on" of the ${subject} must be a list of { when, after, to }.`);
-  for (const transition of on) checkOptions(transition, ["when", "after", "to"], `A transition of the ${subject}`);
+  for (const transition of on) {
+    checkOptions(transition, ["when", "after", "to"], `A transition of the ${subject}`);
+    checkConditions(transition, ["when"], `a transition of the ${subject}`);
+    checkSeconds(transition.after ?? 0, `"after" of a transition of the ${subject}`);
+  }
   for (const target of [done, failed, ...on.map(({ to }) => to)]) {
-    const names = typeof target === "object" ? Object.keys(target) : [String(target)];
+    const names = typeof target === "object" ? Object.keys(target ?? {}) : [String(target)];
+    if (names.length === 0) throw new InputError(`The ${subject} has a target that names no state.`);
     for (const name of names) checkPartName(machine, "state", name, targets);
   }
 }

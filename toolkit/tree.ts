@@ -1,6 +1,7 @@
 // The inner nodes of behaviour trees. Any behaviour can be a child.
 import {
   type Behaviour,
+  checkCondition,
   checkCount,
   checkFunction,
   type Condition,
@@ -57,7 +58,7 @@ export function race(name: string, ...children: Behaviour[]): Technique {
 
 /** Runs its child only as long as a condition holds, and fails as "no longer <name>" once it does not. */
 export function guard(name: string, condition: Condition, child: Behaviour): Technique {
-  checkFunction(condition, `The condition of "${name}"`);
+  checkCondition(condition, `The condition of "${name}"`);
   const broken = failure(`no longer ${name}`);
   return composite(name, [child], (me) => unless(me, child, () => condition(me) ? undefined : broken));
 }

@@ -1,6 +1,15 @@
 // Choosing by score.
 import { checkOptions, InputError } from "incarna";
-import { type Behaviour, type Condition, type Live, named, numberOf, supervise, type Technique } from "./behaviour.ts";
+import {
+  type Behaviour,
+  checkConditions,
+  type Condition,
+  type Live,
+  named,
+  numberOf,
+  supervise,
+  type Technique,
+} from "./behaviour.ts";
 import { partsOf, REST_SECONDS } from "./parts.ts";
 
 const USUAL_INHIBITION = 1.25;
@@ -22,12 +31,14 @@ export interface UtilitySettings {
 /** Runs one option at a time, choosing anew when it ends or is outscored. It succeeds when `until` holds. */
 export function utility(name: string, options: Record<string, Option>, settings: UtilitySettings = {}): Technique {
   checkOptions(settings, ["pick", "until"], `"${name}"`);
+  checkConditions(settings, ["until"], `"${name}"`);
   const { pick = "best", until } = settings;
   if (pick !== "best" && pick !== "weighted") {
     throw new InputError(`"pick" of "${name}" must be "best" or "weighted", not ${JSON.stringify(pick)}.`);
   }
   const entries = partsOf(name, options, { noun: "option", required: ["run"], optional: ["score", "inhibition"] });
-  for (const [title, { inhibition = USUAL_INHIBITION }] of entries) {
+  for (const [title, { score, inhibition = USUAL_INHIBITION }] of entries) {
+    if (score === undefined) throw new InputError(`The option "${title}" of "${name}" needs a "score".`);
     if (!(inhibition >= 1)) throw new InputError(`The inhibition of "${title}" must be 1 or more, not ${inhibition}.`);
   }
   const subjects = entries.map(([title]) => `The score of "${title}" in "${name}"`);
