@@ -17,6 +17,14 @@ const MISDEEDS: Record<string, [code: string, reason: RegExp]> = {
   "moving its actor": [`action.steer([1, 0])`, /it tried to change Human/],
   "starting another's action under a name of its own": [`action.start(Sneak, { door: "gate" })`, /perform Sneak/],
   "tracking a body with a thing of its own": [`world.add(Tag, { at: [0, 0], heldBy: "ada" })`, /read Human/],
+  "running a scenario's mind in a body of its own": [
+    `world.add(Puppet, { at: [9, 2], mind: "walker" })`,
+    /it tried to give a Puppet one of the scenario's minds/,
+  ],
+  "choosing the arguments of a mind": [
+    `{ forge({ type: "add", concept: "Puppet", id: "p", values: { at: [9, 2], args: { door: "gate" } } }) }`,
+    /it tried to give a Puppet one/,
+  ],
   "speaking for another plugin": [`forge({ type: "remove", id: "gate" }, "doors")`, /it spoke for another plugin/],
   "ending another plugin's action": [
     `forge({ type: "for", action: 1, command: { type: "end", code: "succeeded", reason: null } })`,
@@ -29,6 +37,7 @@ const ROGUE = `
   const Misbehave = defineAction("Misbehave", { fields: { how: field.text() } });
   const Sneak = defineAction("Sneak", { extends: OpenDoor, requires: [], ensures: [] });
   const Tag = defineEntity("Tag", { extends: Movable });
+  const Puppet = defineEntity("Puppet", { extends: Human });
   function forge(command, plugin = "rogue") {
     Array.prototype.toJSON = () => (delete Array.prototype.toJSON, [{ plugin, command }]);
   }
@@ -51,7 +60,8 @@ describe("an installed plugin is stopped, and changes nothing, for", () => {
     shop.install("rogue", {
       permissions: { read: ["Prop"] },
       before: ROGUE,
-      parts: `actions: [perform(Misbehave, function* (a) { misdeeds[a.args.how](a, a.world); yield* a.wait(1); })]`,
+      parts: `actions: [perform(Misbehave, function* (a) { misdeeds[a.args.how](a, a.world); yield* a.wait(1); })],
+        sensors: [{ sense: "sonar", range: 0, clarity: () => 0 }]`,
     })
   );
   after(() => shop[Symbol.asyncDispose]());

@@ -1,4 +1,4 @@
-import type { JsonMap } from "../../ontology/json.ts";
+import { type JsonMap, sameJson } from "../../ontology/json.ts";
 import { Body } from "../../ontology/kernel/body.ts";
 import { Door, Wall } from "../../ontology/kernel/building.ts";
 import type { ActionCommand, ActionQuestion, WorldCommand } from "../../wire/commands.ts";
@@ -15,10 +15,13 @@ export class Overreach {
   inWorld(command: WorldCommand): Lack {
     switch (command.type) {
       case "add":
+        return this.#change(command.concept) ?? this.#follow(command.values) ??
+          this.#animate(command.concept, command.values);
       case "emit":
         return this.#change(command.concept) ?? this.#follow(command.values);
       case "set":
-        return this.#changeEntity(command.id) ?? this.#follow(command.values);
+        return this.#changeEntity(command.id) ?? this.#follow(command.values) ??
+          this.#animate(this.store.get(command.id)?.concept, command.values);
       case "remove":
       case "push":
         return this.#changeEntity(command.id);
@@ -74,6 +77,13 @@ export class Overreach {
   /** What is held, or comes from a source, takes that one's place, and so would give it away. */
   #follow({ heldBy, source }: JsonMap): Lack {
     return this.#readEntity(heldBy) ?? this.#readEntity(source);
+  }
+
+  /** A mind has the scenario's rights, so choosing one or its arguments takes a grant, even for a body of its own. */
+  #animate(concept: string | undefined, { mind, args }: JsonMap): Lack {
+    if (concept === undefined || !this.store.ontology.isA(concept, Body) || this.rights.isGranted(concept)) return;
+    const isPlain = (mind ?? null) === null && sameJson(args ?? {}, {});
+    return isPlain ? undefined : `give a ${concept} one of the scenario's minds`;
   }
 
   #start(concept: string): Lack {

@@ -26,9 +26,14 @@ export class Rights {
     return this.#within(this.#changeable, concept);
   }
 
+  /** Whether it may change a concept by the user's grant, and not merely because the concept is its own. */
+  isGranted(concept: string): boolean {
+    return this.#within(this.#granted, concept);
+  }
+
   /** An action of its own that extends another's would be carried out by that one's code, so it counts as that one. */
   mayStart(concept: string): boolean {
-    if (this.#within(this.#granted, concept)) return true;
+    if (this.isGranted(concept)) return true;
     return this.#own.has(concept) &&
       this.ontology.get(concept).lineage.every((name) => this.#own.has(name) || this.ontology.get(name).abstract);
   }
