@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { InputError } from "../ontology/input_error.ts";
+import { destination } from "../sandbox/install/destination.ts";
 import { PLUGIN_NAME } from "../sandbox/install/layout.ts";
 import { replaceAll } from "../sandbox/install/transaction.ts";
+import { isFile } from "../sandbox/paths.ts";
 import { projectConfig } from "./project_config.ts";
 import { userPath } from "./user_path.ts";
 
@@ -15,13 +17,14 @@ const COMMON_FILES = ["README.md", "plugin_test.ts"];
 export async function scaffoldPlugin(dir: string, { kind, json }: { kind: string; json?: boolean }): Promise<void> {
   const { refuseReservedName, writeOwnModule } = await import("../host/project_installer.ts");
   const path = userPath(dir);
+  if (isFile(path)) throw new InputError("This is a file. Name a folder for the plugin.", dir);
   const name = nameFor(basename(path), kind);
   refuseReservedName(name);
   const files = pluginFiles(name, kind);
   const taken = Object.keys(files).find((file) => existsSync(join(path, file)));
   if (taken) throw new InputError(`It already has a ${taken}, so nothing was written. Choose another folder.`, dir);
 
-  const folder = realPlace(path);
+  const folder = destination(path);
   replaceAll(folder, new Map(Object.entries(files).map(([file, text]) => [join(folder, file), text])));
   await writeOwnModule(folder);
   const next = [
@@ -56,8 +59,4 @@ function pluginFiles(name: string, kind: string): Record<string, string> {
     ...Object.fromEntries(COMMON_FILES.map((file) => [file, fill(file)])),
     "deno.json": `${JSON.stringify({ ...config, tasks }, null, 2)}\n`,
   };
-}
-
-function realPlace(path: string): string {
-  return existsSync(path) ? Deno.realPathSync(path) : join(realPlace(dirname(path)), basename(path));
 }

@@ -13,8 +13,10 @@ export async function testPlugin(dir: string, { allowRead = [], allowNet = [], j
   const tests: { name: string; ok: boolean; error: string | null }[] = [];
   for (const { name, run } of await pluginTests(dir, { grants, from: userFolder() })) {
     const error = await run().then(() => null, ({ message }: Error) => message);
+    // A plugin that does not load fails every test for one reason.
+    const reason = error === tests.at(-1)?.error ? " (as above)" : `\n${error?.replace(/^/gm, "        ")}`;
     tests.push({ name, ok: error === null, error });
-    const line = error === null ? `ok    ${name}` : `FAIL  ${name}\n${error.replace(/^/gm, "        ")}`;
+    const line = error === null ? `ok    ${name}` : `FAIL  ${name}${reason}`;
     if (!json) console.log("%s", harmlessText(line));
   }
   const failed = tests.filter(({ ok }) => !ok).length;

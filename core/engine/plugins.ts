@@ -3,7 +3,9 @@ import type { Provisions } from "../body/bodies.ts";
 import type { Concept } from "../ontology/concept.ts";
 import { InputError } from "../ontology/input_error.ts";
 import type { JsonMap } from "../ontology/json.ts";
+import { Body } from "../ontology/kernel/body.ts";
 import type { Ontology } from "../ontology/ontology.ts";
+import { suggest } from "../ontology/suggest.ts";
 import type { PluginManifest, SensorSpec } from "../wire/replies.ts";
 import { type EndedAct, mediumKey } from "../wire/requests.ts";
 import type { Peer } from "./peer.ts";
@@ -29,6 +31,7 @@ export class Plugins implements Provisions, ActionObserver {
     for (const medium of media) this.#provide(mediumKey(medium), name);
     for (const sensor of sensors) {
       this.#provide(senseKey(sensor.sense), name);
+      this.#checkExtents(sensor);
       this.sensors.set(sensor.sense, sensor);
     }
     for (const { concept, field } of computes) {
@@ -70,6 +73,18 @@ export class Plugins implements Provisions, ActionObserver {
 
   computerOf(concept: Concept, field: string): string | undefined {
     return concept.lineage.map((name) => this.#providers.get(fieldKey(name, field))).find(Boolean);
+  }
+
+  /** A field that no body has would give the sense no reach at all, without a word. */
+  #checkExtents({ sense, range, fieldOfView }: SensorSpec): void {
+    const numbers = this.ontology.all().filter(({ lineage }) => lineage.includes(Body.name))
+      .flatMap(({ fields }) => Object.keys(fields).filter((name) => fields[name].type === "number"));
+    for (const extent of [range, fieldOfView]) {
+      if (typeof extent !== "string" || numbers.includes(extent)) continue;
+      throw new InputError(
+        `The sensor "${sense}" uses "${extent}", which is no number of any body.${suggest(extent, numbers)}`,
+      );
+    }
   }
 
   #provide(what: string, plugin: string): void {

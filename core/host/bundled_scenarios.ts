@@ -4,7 +4,9 @@ import { fileURLToPath } from "node:url";
 import { InputError } from "../ontology/input_error.ts";
 import { suggest } from "../ontology/suggest.ts";
 import { findProject } from "../sandbox/imports/project_folder.ts";
-import { EXAMPLE_FILE, installedFolder, MANIFEST_FILE, PLUGIN_NAME } from "../sandbox/install/layout.ts";
+import { installedPlugin } from "../sandbox/install/find_plugin.ts";
+import { EXAMPLE_FILE, MANIFEST_FILE } from "../sandbox/install/layout.ts";
+import { readLock } from "../sandbox/install/lock_file.ts";
 
 const FOLDER = fileURLToPath(new URL("../../scenarios/", import.meta.url));
 const ENTRY = "scenario.ts";
@@ -19,10 +21,16 @@ export function findScenario(scenario: string | URL, from: string): string {
   if (existsSync(join(path, ENTRY))) return join(path, ENTRY);
   const [name, bundled] = [scenario instanceof URL ? path : scenario, bundledScenarios()];
   if (bundled.includes(name)) return join(FOLDER, name, ENTRY);
-  if (existsSync(join(path, MANIFEST_FILE))) return join(path, EXAMPLE_FILE);
+  if (existsSync(join(path, MANIFEST_FILE))) return exampleIn(path, name);
   if (existsSync(path)) return path;
-  const installed = PLUGIN_NAME.test(name) && installedFolder(findProject(Deno.realPathSync(from)).folder, name);
-  if (installed && existsSync(installed)) return join(installed, EXAMPLE_FILE);
   if (/[./\\]/.test(name)) throw new InputError("There is no such file.", name);
-  throw new InputError(`There is no file or bundled scenario "${name}".${suggest(name, bundled)}`);
+  const project = findProject(Deno.realPathSync(from)).folder;
+  const lock = readLock(project);
+  if (lock.has(name)) return exampleIn(installedPlugin(project, name, lock.get(name)!).folder, name);
+  throw new InputError(`There is no file or bundled scenario "${name}".${suggest(name, [...bundled, ...lock.keys()])}`);
+}
+
+function exampleIn(folder: string, plugin: string): string {
+  if (existsSync(join(folder, EXAMPLE_FILE))) return join(folder, EXAMPLE_FILE);
+  throw new InputError(`This plugin has no ${EXAMPLE_FILE} to run.`, plugin);
 }

@@ -1,11 +1,11 @@
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { Confinement } from "../engine/confinement/confinement.ts";
 import { type Guest, Peer } from "../engine/peer.ts";
 import { checkField } from "../ontology/check_field.ts";
 import type { Declaration } from "../ontology/concept.ts";
 import { InputError } from "../ontology/input_error.ts";
 import type { Ontology } from "../ontology/ontology.ts";
-import { type Bundle, bundle, type PluginModules } from "../sandbox/bundle.ts";
+import { type Bundle, bundle, BundleError, type PluginModules } from "../sandbox/bundle.ts";
 import { type Grants, NO_GRANTS } from "../sandbox/grants.ts";
 import type { FoundPlugin } from "../sandbox/install/find_plugin.ts";
 import { DEFAULT_LIMITS, type Limits, PLUGIN_LIMITS } from "../sandbox/limits.ts";
@@ -48,6 +48,10 @@ export class CommunityGuest implements Guest {
       runtime: RUNTIME,
       plugins: modules,
       pluginFolder: folder,
+    }).catch((error: Error) => {
+      // Every plugin has a mod.ts, so the place must say whose.
+      if (!(error instanceof BundleError) || error.place === undefined || isAbsolute(error.place)) throw error;
+      throw new BundleError(error.problem, `${name}/${error.place}`, error.files);
     });
     return new CommunityGuest(plugin, setting, { ...bundled, name });
   }

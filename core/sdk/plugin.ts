@@ -1,4 +1,4 @@
-import { checkName } from "../ontology/check_value.ts";
+import { checkName, checkValue } from "../ontology/check_value.ts";
 import { checkOptions, checkValues } from "../ontology/check_values.ts";
 import {
   type Concept,
@@ -9,7 +9,7 @@ import {
   type ValuesOf,
 } from "../ontology/concept.ts";
 import { requireConcept } from "../ontology/declare.ts";
-import type { Fields, Values } from "../ontology/field.ts";
+import { field, type Fields, type Values } from "../ontology/field.ts";
 import { InputError } from "../ontology/input_error.ts";
 import { isMap, type Json, type JsonMap, show } from "../ontology/json.ts";
 import type { Body } from "../ontology/kernel/body.ts";
@@ -167,7 +167,30 @@ export function checkParts({ actions = [], sensors = [], systems = [], computed 
     (item) => typeof item?.clarity === "function",
     '"sensors" must be a list of { sense, range, clarity }.',
   );
-  for (const sensor of sensors) {
-    checkOptions(sensor, ["sense", "range", "fieldOfView", "obstacles", "maskedBy", "reveals", "clarity"], "A sensor");
+  // A generator's body would never run, and an async function's commands would come after the tick.
+  requireAll(
+    systems,
+    (system) => !(Symbol.toStringTag in system),
+    "A system must be a plain function, neither async nor a function*. It is called anew in each tick.",
+  );
+  sensors.forEach(checkSensor);
+}
+
+function checkSensor(sensor: Sensor): void {
+  checkOptions(sensor, ["sense", "range", "fieldOfView", "obstacles", "maskedBy", "reveals", "clarity"], "A sensor");
+  const { sense, range, fieldOfView = null, obstacles = "block", maskedBy, reveals = [] } = sensor;
+  checkName(sense, '"sense" of a sensor');
+  const subject = (member: string): string => `"${member}" of the sensor "${sense}"`;
+  for (const [member, extent] of Object.entries({ range, fieldOfView })) {
+    if (extent === null || (typeof extent === "string" ? extent !== "" : Number.isFinite(extent) && extent >= 0)) {
+      continue;
+    }
+    const wanted = "a number of at least 0, the name of a body's field, or null for no limit";
+    throw new InputError(`${subject(member)} must be ${wanted}, not ${show(extent)}.`);
+  }
+  checkValue(field.symbol(["block", "measure", "ignore"]), obstacles, subject("obstacles"));
+  if (maskedBy !== undefined) requireConcept(maskedBy, ["event"], subject("maskedBy"));
+  if (!Array.isArray(reveals) || !reveals.every((name) => typeof name === "string")) {
+    throw new InputError(`${subject("reveals")} must be a list of fields' names, not ${show(reveals)}.`);
   }
 }

@@ -8,6 +8,7 @@ import { EXAMPLE_FILE } from "../sandbox/install/layout.ts";
 import type { PluginManifest } from "../sandbox/install/plugin_manifest.ts";
 import { PLUGIN_LIMITS } from "../sandbox/limits.ts";
 import { isFile } from "../sandbox/paths.ts";
+import { loadReply } from "../wire/replies.ts";
 import type { Fault } from "../wire/report.ts";
 import { Aborter } from "./aborter.ts";
 import { assert } from "./assertions.ts";
@@ -33,13 +34,27 @@ export function conformanceTests(folder: string, manifest: PluginManifest, optio
   const { name, permissions } = manifest;
   const play = (more: RunOptions, wrap?: (guest: Guest) => Guest): Promise<Played> =>
     playExample(folder, name, { ...options, ...more }, wrap);
-  const [usual, frugal] = [once(() => play({})), once(() => play({ limits: reducedLimits(options), onLog: () => {} }))];
+  let revealed: string[] = [];
+  const notingSensors = (guest: Guest): Guest =>
+    intercept(guest, async (request) => {
+      const reply = await guest.request(request);
+      const loaded = request.type === "load" ? loadReply.safeParse(reply).data : undefined;
+      if (loaded) revealed = loaded.plugins.flatMap(({ sensors }) => sensors).flatMap(({ reveals }) => reveals);
+      return reply;
+    });
+  const usual = once(() => play({}, notingSensors));
+  const frugal = once(() => play({ limits: reducedLimits(options), onLog: () => {} }));
   const checks: Record<string, () => Promise<void>> = {
     async "its declarations are valid"() {
       const { ontology } = await usual();
       for (const concept of [...permissions.read, ...permissions.change]) {
         const hint = suggest(concept, ontology.all().map((other) => other.name));
         assert(ontology.has(concept), `plugin.json asks for "${concept}", which is no concept in the example.${hint}`);
+      }
+      const fields = ontology.all().flatMap((concept) => Object.keys(concept.fields));
+      for (const field of revealed) {
+        const hint = suggest(field, fields);
+        assert(fields.includes(field), `A sensor reveals "${field}", which is no field in the example.${hint}`);
       }
     },
     "its example runs without a fault": async () => assertNoFaults((await usual()).faults),

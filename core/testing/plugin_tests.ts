@@ -36,13 +36,12 @@ export async function pluginTests(plugin: string | URL, options: Options = {}): 
   const tests: PluginTest[] = [];
   for (const file of files) {
     const path = join(folder, file);
-    const listed = await listTests(path, folder, options).catch((error: Error) => error);
-    if (listed instanceof Error) tests.push({ name: `${file} loads`, run: () => Promise.reject(listed) });
-    else {tests.push(...listed.map((test, index) => ({
-        name: test.name,
-        run: () => runTest(path, index, test, options),
-      })
-      ));}
+    try {
+      const listed = await listTests(path, folder, options);
+      listed.forEach((test, index) => tests.push({ name: test.name, run: () => runTest(path, index, test, options) }));
+    } catch (error) {
+      tests.push({ name: `${file} loads`, run: () => Promise.reject(error) });
+    }
   }
   return [...tests, ...conformanceTests(folder, manifest, options)];
 }

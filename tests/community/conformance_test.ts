@@ -46,13 +46,15 @@ describe("testing a plugin", () => {
     assert.match(results["its actions end when they are aborted"], /Linger goes on after it is aborted/);
   });
 
-  it("finds one that needs more than half of its memory", async () => {
+  it("finds one that needs more than half of its memory, and a misspelt field", async () => {
     await using shop = new Workshop();
     const parts =
       `systems: [() => { for (let i = hoard.length; i < 20; i++) hoard.push(new Array(1e6).fill(i + 0.5)); }],
+      sensors: [{ sense: "heat", range: 1, reveals: ["postur"], clarity: () => 1 }],
       actions: [perform(Linger, () => {})]`;
     const before = `const Linger = defineAction("Linger"), hoard = []`;
     const tests = await pluginTests(shop.plugin("sloppy", { before, parts }, { "example.ts": EXAMPLE }));
+    await assert.rejects(tests[0].run(), /A sensor reveals "postur".*Did you mean "posture"\?/);
     await assert.rejects(
       tests.find(({ name }) => name.includes("budget"))!.run(),
       /sloppy was stopped: .*(memory|heap)/,

@@ -9,6 +9,8 @@ import { Workshop } from "./workshop.ts";
 const LAMP = { before: `defineEntity("Lamp", { fields: { lit: field.boolean({ default: false }) } })` };
 const EMPTY_WORLD = `setup() {}, direct() {}`;
 
+const sensing = (members: string) => ({ parts: `sensors: [{ sense: "heat", clarity: () => 1, ${members} }]` });
+
 const declining = (shop: Workshop, project = shop.project) =>
   projectInstaller(project, (offer) => {
     shop.offers.push(offer);
@@ -24,6 +26,11 @@ describe("installing", () => {
     const failures = [
       ["lamp", { before: `throw new Error("broken")` }, /lamp\/mod\.ts:1: broken/],
       ["lamp", { manifest: { api: 99 } }, /API version 99/],
+      ["lamp", { manifest: { entry: "mood.ts" } }, /lamp\/plugin\.json:1: The entry "mood\.ts" is not.*mean "mod\.ts"/],
+      ["lamp", { before: "const" }, /: lamp\/mod\.ts:1: Expected identifier/],
+      ["lamp", sensing(""), /lamp\/mod\.ts:1: "range" of the sensor "heat" must be a number.*not undefined/],
+      ["lamp", sensing(`range: 1, obstacles: "ignor"`), /"obstacles" of the sensor "heat".*Did you mean "ignore"/],
+      ["lamp", { parts: "systems: [function* () {}]" }, /lamp\/mod\.ts:1: A system must be a plain function/],
       ["nosy", { before: `import "../outside.ts"` }, /Cannot import "\.\.\/outside\.ts": it lies outside/],
       ["rival", LAMP, /The plugins "lamp" and "rival" both bring a concept named Lamp/],
       ["forger", { before: `defineEntity("Door")` }, /forger\/mod\.ts:1: There is already a concept named Door/],
@@ -76,6 +83,14 @@ describe("installing", () => {
     });
     assert.equal(shop.installer.list()[0].version, "1.1.0");
   });
+
+  it("fetches no update from a source that someone else has put in the lock file, until this user agrees", async () => {
+    await using shop = new Workshop();
+    await shop.install("lamp");
+    shop.write({ "project/incarna.lock": shop.snapshot()["incarna.lock"]!.replace("../lamp", "../absent") });
+    await assert.rejects(declining(shop).update(["lamp"]), /Declined/);
+    assert.equal(shop.offers.at(-1)!.source, "../absent");
+  });
 });
 
 describe("an installed plugin", () => {
@@ -96,11 +111,18 @@ describe("an installed plugin", () => {
     assert.equal((await runScenario(scenario)).ended, "done");
   });
 
+  it("is refused if its sensor takes its range from a field that no body has", async () => {
+    await using shop = new Workshop();
+    await shop.install("heat", sensing(`range: "sightRnge"`));
+    await assert.rejects(runScenario(shop.scenario(["heat"], EMPTY_WORLD)), /no number of any body.*"sightRange"/);
+  });
+
   it("is not restored from a source whose content has changed", async () => {
     await using shop = new Workshop();
     await shop.install("lamp");
     await Deno.remove(shop.path("project/.incarna"), { recursive: true });
     shop.plugin("lamp", LAMP);
+    await assert.rejects(runScenario("lamp", { from: shop.project }), /"lamp" are missing\. Run "incarna install"/);
     await assert.rejects(shop.installer.restore(), /Its content has changed since incarna\.lock was written/);
   });
 
@@ -136,6 +158,8 @@ describe("an installed plugin", () => {
       `setup: (stage) => void stage.add(torch.Torch, { at: [0, 0], lit: true })`,
     );
     assert.deepEqual((await runScenario(scenario, { seconds: 0.1 })).metrics, { "lamp.lamps": 1 });
+    shop.plugin("lamp");
+    await assert.rejects(shop.installer.update(["lamp"]), /torch\/mod\.ts:1: .*lamp\.ts" has no "Lamp"/);
     await assert.rejects(shop.installer.remove("lamp"), /The plugin "torch" needs "lamp"/);
     await assert.rejects(shop.installer.remove("tprch"), /Did you mean "torch"\?/);
   });
@@ -162,6 +186,7 @@ describe("a linked plugin", () => {
     await using shop = new Workshop();
     await shop.installer.add(shop.plugin("lamp"), { link: true });
     assert.ok(!existsSync(shop.path("project/.incarna")));
+    await assert.rejects(runScenario("lamp", { from: shop.project }), /lamp: This plugin has no example\.ts/);
     shop.plugin("lamp", LAMP);
     const scenario = shop.scenario(
       ["lamp"],

@@ -50,5 +50,12 @@ describe("from the command line", () => {
   it("does not scaffold over an author's files", async () => {
     const { code, stderr } = await shop.incarna(".", ["plugin", "new", "eager", "--kind", "act"]);
     assert.deepEqual([code, /already has a plugin\.json/.test(stderr)], [2, true]);
+    const onFile = await shop.incarna(".", ["plugin", "new", "eager/mod.ts", "--kind", "act"]);
+    assert.equal(onFile.stderr, "eager/mod.ts: This is a file. Name a folder for the plugin.\n");
+  });
+
+  it("gives the reason once when a plugin fails every check for it", async () => {
+    const { code, stdout } = await shop.incarna(".", ["plugin", "test", "eager"]);
+    assert.deepEqual([code, stdout.match(/no example\.ts/g)!.length, stdout.match(/as above/g)!.length], [1, 1, 4]);
   });
 });

@@ -11,6 +11,8 @@ import { anchored, covers, type Permissions, readPermissions } from "./permissio
 /** Consent is given to one plugin's content, or to one linked folder, in one project. */
 interface Consent {
   code: string;
+  /** Where it came from, which is where the user trusts its updates to come from. */
+  source: string;
   permissions: Permissions;
 }
 
@@ -31,26 +33,22 @@ export function consentText(project: string, subject: Subject): string {
   return `${JSON.stringify({ project, ...consentTo(project, subject) }, null, 2)}\n`;
 }
 
-/** The permissions that this user agreed to for exactly this code, if they have. */
-export function agreedPermissions(project: string, name: string, subject: Subject): Permissions | undefined {
+/** Whether this user has agreed to these permissions for exactly this code from this source. */
+export function hasConsent(project: string, name: string, subject: Subject): boolean {
   const path = consentFile(project, name);
-  if (!isFile(path)) return undefined;
+  if (!isFile(path)) return false;
   try {
     const file = new JsonFile(Deno.readFileSync(path), path);
-    return file.value(["code"]) === consentTo(project, subject).code
-      ? readPermissions(file, ["permissions"])
-      : undefined;
+    const { code, source, permissions } = consentTo(project, subject);
+    return file.value(["code"]) === code && file.value(["source"]) === source &&
+      covers(readPermissions(file, ["permissions"]), permissions);
   } catch (error) {
     // A damaged record is no consent, and agreeing again replaces it.
     if (!(error instanceof InputError)) throw error;
+    return false;
   }
 }
 
-export function hasConsent(project: string, name: string, subject: Subject): boolean {
-  const agreed = agreedPermissions(project, name, subject);
-  return agreed !== undefined && covers(agreed, anchored(subject.permissions, project));
-}
-
 function consentTo(project: string, { source, hash, permissions }: Subject): Consent {
-  return { code: hash ?? resolve(project, source), permissions: anchored(permissions, project) };
+  return { code: hash ?? resolve(project, source), source, permissions: anchored(permissions, project) };
 }

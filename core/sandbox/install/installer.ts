@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { InputError } from "../../ontology/input_error.ts";
 import { isFile, realPath } from "../paths.ts";
-import { agreedPermissions, consentFile, consentFolder, consentText, hasConsent } from "./consent.ts";
+import { consentFile, consentFolder, consentText, hasConsent } from "./consent.ts";
 import { type Content, hashOf, writeContent } from "./content.ts";
 import { checkAgainstLock, type FoundPlugin, installedPlugin, isIntact, manifestIn } from "./find_plugin.ts";
 import { installedFolder, LOCK_FILE, MANIFEST_FILE, moduleFile } from "./layout.ts";
@@ -76,11 +76,11 @@ export class Installer {
       const candidates: Candidate[] = [];
       for (const name of new Set(names)) {
         const old = requireEntry(lock, name);
+        const agreed = await this.#agreeToLocked(name, old);
         const candidate = await this.#fetch(old.source, old.hash === null);
         checkAgainstLock(name, candidate.manifest, candidate.entry);
-        const [offer, agreed] = [this.#offer(candidate), agreedPermissions(this.project, name, old)];
-        if (!agreed) await this.setting.confirm(offer);
-        else if (!covers(agreed, offer.permissions)) {
+        const offer = this.#offer(candidate);
+        if (!covers(agreed, offer.permissions)) {
           await this.setting.confirm({ ...offer, added: excess(offer.permissions, agreed) });
         }
         candidates.push(candidate);
@@ -90,13 +90,10 @@ export class Installer {
     });
   }
 
-  /** Brings back exactly what the lock file names. Consent comes first: even fetching is at a stranger's word. */
+  /** Brings back exactly what the lock file names. */
   restore(): Promise<string[]> {
     return this.#exclusively(async (lock) => {
-      for (const [name, entry] of lock) {
-        if (hasConsent(this.project, name, entry)) continue;
-        await this.setting.confirm(this.#offer({ manifest: { name, description: "" }, entry }));
-      }
+      for (const [name, entry] of lock) await this.#agreeToLocked(name, entry);
       const candidates: Candidate[] = [];
       for (const [name, entry] of lock) {
         const content = entry.hash === null ? null : await this.#pinnedContent(name, entry);
@@ -123,6 +120,13 @@ export class Installer {
     });
   }
 
+  /** Returns what is agreed. It comes before any fetch, since even that is made at the word of whoever wrote the lock. */
+  async #agreeToLocked(name: string, entry: LockEntry): Promise<Permissions> {
+    const offer = this.#offer({ manifest: { name, description: "" }, entry });
+    if (!hasConsent(this.project, name, entry)) await this.setting.confirm(offer);
+    return offer.permissions;
+  }
+
   async #fetch(source: string, link: boolean): Promise<Candidate> {
     if (link && (!isLocal(source) || isFile(resolve(this.project, source)))) {
       throw new InputError("Only a folder can be linked.", source);
@@ -143,7 +147,8 @@ export class Installer {
   }
 
   #manifestOf(source: string, content: Content | null): PluginManifest {
-    return content ? parseManifest(content.get(MANIFEST_FILE), source) : manifestIn(this.#linked(source), source);
+    if (!content) return manifestIn(this.#linked(source), source);
+    return parseManifest(content.get(MANIFEST_FILE), source, [...content.keys()]);
   }
 
   #linked(source: string): string {
@@ -184,7 +189,11 @@ export class Installer {
       }));
       const find = (name: string): FoundPlugin =>
         staged.get(name) ?? installedPlugin(this.project, name, requireEntry(lock, name));
-      return await this.setting.inspect([...staged.keys()], find);
+      // Those that build on a plugin are loaded against its new version, which may have lost what they import.
+      const dependants = this.list().filter(({ name, needs, ready }) =>
+        ready && !staged.has(name) && needs.some((needed) => staged.has(needed))
+      );
+      return await this.setting.inspect([...staged.keys(), ...dependants.map(({ name }) => name)], find);
     } finally {
       await Deno.remove(staging, { recursive: true });
     }

@@ -1,5 +1,5 @@
-import { basename, dirname, join, resolve } from "node:path";
-import { realPath } from "../paths.ts";
+import { resolve } from "node:path";
+import { destination } from "./destination.ts";
 import type { JsonFile, JsonPath } from "./json_file.ts";
 
 /** Only variables with this prefix can be a plugin's secret, so it cannot ask for one meant for another program. */
@@ -89,8 +89,4 @@ export function inWords({ read, change, hosts, paths, secrets }: Permissions): {
       ),
     ],
   };
-}
-
-function destination(path: string): string {
-  return realPath(path) ?? (dirname(path) === path ? path : join(destination(dirname(path)), basename(path)));
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { InputError } from "../../ontology/input_error.ts";
+import { suggest } from "../../ontology/suggest.ts";
 import { SOURCE_FILE } from "../imports/resolver.ts";
 import { JsonFile } from "./json_file.ts";
 import { MANIFEST_FILE, PLUGIN_NAME } from "./layout.ts";
@@ -23,8 +24,11 @@ export interface PluginManifest {
   permissions: Permissions;
 }
 
-/** @param place What messages call the plugin's folder. */
-export function parseManifest(bytes: Uint8Array | undefined, place: string): PluginManifest {
+/**
+ * @param place What messages call the plugin's folder.
+ * @param files The plugin's files, if they are known. The entry must be one of them.
+ */
+export function parseManifest(bytes: Uint8Array | undefined, place: string, files?: string[]): PluginManifest {
   if (!bytes) throw new InputError(`There is no ${MANIFEST_FILE} here, so this is not a plugin.`, place);
   const file = new JsonFile(bytes, `${place}/${MANIFEST_FILE}`);
   const api = file.value(["api"]);
@@ -41,6 +45,10 @@ export function parseManifest(bytes: Uint8Array | undefined, place: string): Plu
   const written = file.text(["entry"], SOURCE_FILE, 'a TypeScript or JavaScript file, such as "mod.ts"');
   const entry = posix.normalize(written.replaceAll("\\", "/"));
   if (/^(?:\/|\.\.\/|\w:)/.test(entry)) file.fail(["entry"], `"entry" leaves the plugin's folder: "${written}".`);
+  if (files && !files.includes(entry)) {
+    const hint = suggest(entry, files.filter((path) => SOURCE_FILE.test(path)));
+    file.fail(["entry"], `The entry "${written}" is not among the plugin's files.${hint}`);
+  }
   const description = file.value(["description"]) ? file.text(["description"], SHORT_TEXT, "a sentence or two") : "";
   return {
     name: file.text(["name"], PLUGIN_NAME, NAME_WANTED),

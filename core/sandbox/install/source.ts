@@ -23,9 +23,12 @@ export function isLocal(source: string): boolean {
   return !GIT.test(source) && !NPM.test(source);
 }
 
-/** Whether two sources differ at most in their ref or version. */
+/** Whether two sources differ at most in their ref, their version or the escaping of their URL. */
 export function sameOrigin(one: string, other: string): boolean {
-  const origin = (source: string): string => (source.match(NPM) ?? source.match(GIT))?.[1] ?? source;
+  const origin = (source: string): string => {
+    const address = (source.match(NPM) ?? source.match(GIT))?.[1] ?? source;
+    return URL.parse(address)?.href ?? address;
+  };
   return origin(one) === origin(other);
 }
 
