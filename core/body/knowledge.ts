@@ -49,9 +49,9 @@ export class Knowledge {
     if (at) this.#place(id, concept, at, isA(concept, Body) || Boolean(values.heldBy));
     if (isA(concept, Hazard)) this.#learnHazard(id, concept, at, values.radius as number | undefined);
     if (!isA(concept, Door) && !isA(concept, Region)) return;
-    if (!this.isFamiliar(id) && this.#familiar!.add(id)) this.version++;
+    if (this.#familiar) this.#note(this.#familiar, id);
     const locked = values.open === true ? false : values.locked;
-    if (locked === true && !this.#locked.has(id) && this.#locked.add(id)) this.version++;
+    if (locked === true) this.#note(this.#locked, id);
     if (locked === false && this.#locked.delete(id)) this.version++;
   }
 
@@ -82,6 +82,11 @@ export class Knowledge {
   /** The hazards that it believes in, each widened by so many metres. */
   hazards(berth: number): Zone[] {
     return [...this.#hazards.values()].map(({ at, radius }) => ({ at, radius: radius + berth }));
+  }
+
+  #note(known: Set<string>, id: string): void {
+    if (!known.has(id)) this.version++;
+    known.add(id);
   }
 
   #place(id: string, { name }: Concept, at: Vec3, moving: boolean): void {

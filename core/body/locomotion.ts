@@ -107,7 +107,8 @@ export class Locomotion implements ActionObserver {
     const layout = this.simulation.world.settle();
     for (const [body, walk] of this.#walks) {
       const progress = this.#progressOf(body, walk, layout);
-      if (progress !== walk.reported) walk.owner.inform({ type: "progress", progress: walk.reported = progress });
+      if (progress !== walk.reported) walk.owner.inform({ type: "progress", progress });
+      walk.reported = progress;
       if (!this.#canWalk(body)) this.halt(walk.owner);
     }
   }

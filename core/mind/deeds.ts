@@ -77,7 +77,8 @@ export class Deeds {
   schedule<Result extends Outcome>(concept: Concept, input: unknown, options: DoOptions): Deed<Result> {
     const { link } = this;
     const command = {
-      concept: concept.name,
+      // One that was declared after the run began is unknown to the engine, which would never answer.
+      concept: link.ontology.get(concept.name).name,
       args: checkInstance(concept, input),
       options: this.#check(options, concept),
     };
@@ -101,7 +102,10 @@ export class Deeds {
       };
     });
     const deed = Object.assign(outcome, controls, {
-      onFeedback: (listener: typeof listeners[0]) => (listeners.push(listener), deed),
+      onFeedback(listener: (feedback: Feedback) => void): unknown {
+        listeners.push(listener);
+        return deed;
+      },
     });
     this.#handles.set(deed, handle);
     return Object.defineProperty(deed, "state", { get: () => state }) as Deed<Result>;

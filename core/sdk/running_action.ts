@@ -66,12 +66,21 @@ export class RunningAction {
       if (objection) return { type: "end", code: "precondition", reason: String(objection) };
       this.#steps = this.#stepsOf(run(this.#execution));
     }
-    if (this.#steps && !this.#steps.next().done) return null;
+    if (this.#steps && this.#goesOn(this.#steps)) return null;
     if (!ensures) return { type: "end", code: "succeeded", reason: null };
     // What it has just commanded shows in the next tick, so the goal is checked once more before it has failed.
     if (this.#awaitingGoal) return { type: "end", code: "postcondition", reason: "goal not reached" };
     this.#awaitingGoal = true;
     return null;
+  }
+
+  /** `run` checks no types, and steps that are yielded without the star would be skipped in silence. */
+  #goesOn(steps: Steps): boolean {
+    const { done, value } = steps.next();
+    if (!done && typeof Object(value).next === "function") {
+      throw new InputError(`${this.#execution.concept.name} has "yield" where it needs "yield*" to wait for a step.`);
+    }
+    return !done;
   }
 
   /** A plain function has done its work by the time that it returns, whatever it returns. */

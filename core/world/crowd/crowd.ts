@@ -76,7 +76,10 @@ class MeshCrowd implements Crowd {
     const { bodies, walkers } = this.#walking;
     const last = walkers.pop()!;
     bodies.remove(walker.body);
-    if (last !== walker) walkers[last.body = walker.body] = last;
+    if (last !== walker) {
+      last.body = walker.body;
+      walkers[last.body] = last;
+    }
     this.#byId.delete(id);
     this.#moving.delete(walker);
   }
