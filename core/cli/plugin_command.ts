@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import type { Installer } from "../sandbox/install/installer.ts";
@@ -68,7 +68,8 @@ async function add(typed: string, flags: Flags): Promise<void> {
   const installer = await installerHere(flags);
   const name = await installer.add(typed, { from: userFolder(), link: flags.link });
   const added = installer.list().find((plugin) => plugin.name === name)!;
-  const hasExample = isFile(join(installedFolder(installer.project, name), EXAMPLE_FILE));
+  const folder = added.hash ? installedFolder(installer.project, name) : resolve(installer.project, added.source);
+  const hasExample = isFile(join(folder, EXAMPLE_FILE));
   print(
     flags,
     added,

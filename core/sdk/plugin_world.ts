@@ -1,5 +1,7 @@
 import type { ChangesOf, Concept, Entity, EntityConcept, InputsOf, ValuesOf } from "../ontology/concept.ts";
 import type { Ref } from "../ontology/field.ts";
+import { InputError } from "../ontology/input_error.ts";
+import { show } from "../ontology/json.ts";
 import { distance, type Position, toVec3, type Vec3 } from "../ontology/space.ts";
 import type { Neighbours } from "../wire/neighbours.ts";
 import type { ActRequest, ContextChange } from "../wire/requests.ts";
@@ -53,12 +55,14 @@ export class World extends WorldHandle {
 
   /** True once in every so many seconds, for a system that need not run each tick. */
   every(seconds: number): boolean {
+    checkAmount(seconds, "The period given to every", "seconds");
     return Math.round(this.time * TICKS_PER_SECOND) % ticksIn(seconds) === 0;
   }
 
   /** The entities of this concept whose centres are within so many metres of a place. */
   near<C extends EntityConcept>(concept: C, at: Position, metres: number): Entity<C>[] {
     this.#backing.sight.require(concept);
+    checkAmount(metres, "The distance given to near", "metres");
     const candidates = [...this.#backing.neighbours.around(toVec3(at), metres, concept.name)];
     return candidates.filter((entity) => distance(entity.at, at) <= metres) as Entity<C>[];
   }
@@ -90,4 +94,10 @@ export class World extends WorldHandle {
   readFile(path: string, options: CallOptions = {}): MachineCall {
     return this.#backing.calls.readFile(path, options);
   }
+}
+
+/** Every comparison with a missing number is false, which would look like a world in which nothing happens. */
+function checkAmount(value: unknown, subject: string, unit: string): void {
+  if (typeof value === "number" && !Number.isNaN(value)) return;
+  throw new InputError(`${subject} must be a number of ${unit}, not ${show(value)}.`);
 }

@@ -30,6 +30,8 @@ const MISDEEDS: Record<string, [code: string, reason: RegExp]> = {
     `forge({ type: "for", action: 1, command: { type: "end", code: "succeeded", reason: null } })`,
     /it acted for another plugin/,
   ],
+  "asking what is near with no distance": [`world.near(Prop, [4, 5])`, /mod\.ts:1: The distance given to near must be/],
+  "asking for no period": [`world.every()`, /The period given to every must be a number of seconds, not undefined/],
   "malformed output": [`forge({ type: "set", id: 5 })`, /it sent a malformed message/],
 };
 

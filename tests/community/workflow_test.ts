@@ -47,6 +47,15 @@ describe("from the command line", () => {
     assert.deepEqual(shop.snapshot(), before);
   });
 
+  it("offers a linked plugin's example, and runs it by name", async () => {
+    const { stdout } = await shop.incarna("project", ["plugin", "add", "--link", "../my-act", "--yes"]);
+    assert.match(stdout, /incarna run my-act\n$/);
+    assert.deepEqual(
+      JSON.parse((await shop.incarna("project", ["run", "my-act", "--json"])).stdout).metrics,
+      METRICS.act,
+    );
+  });
+
   it("does not scaffold over an author's files", async () => {
     const { code, stderr } = await shop.incarna(".", ["plugin", "new", "eager", "--kind", "act"]);
     assert.deepEqual([code, /already has a plugin\.json/.test(stderr)], [2, true]);
