@@ -16,7 +16,12 @@ export function inHostGuest(name: string, defined: readonly Plugin[], store: Sto
         seed = request.seed;
         return { declarations: [], configured: {}, plugins: plugins.map(manifestOf), scenario: null };
       case "setup":
-        group = new PluginGroup(plugins, { store, seed, rules: { minds: null, context: request.context } });
+        group = new PluginGroup(plugins, {
+          store,
+          seed,
+          lend: (entity) => entity,
+          rules: { minds: null, context: request.context },
+        });
         return { director: [], minds: [] };
       case "act":
         return group.act(request);

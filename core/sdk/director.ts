@@ -35,7 +35,8 @@ export class Director {
       clock,
       root: this.root,
       idPrefix: "",
-      copies: true,
+      // A copy stays as it was while the director waits and the world moves on.
+      lend: (entity) => Object.freeze({ ...entity }),
       tick: () => clock.tick,
       ended: () => this.ended,
       send: (command) => this.#send(command),

@@ -15,6 +15,7 @@ import { MachineCalls } from "./machine_call.ts";
 import type { Performer, Plugin, Stimulus } from "./plugin.ts";
 import { PluginSight } from "./plugin_sight.ts";
 import { World, type WorldNews } from "./plugin_world.ts";
+import type { Lend } from "./read_only.ts";
 import { RunningAction } from "./running_action.ts";
 import { describeThrown } from "./thrown.ts";
 
@@ -24,6 +25,7 @@ export interface RunnerSetting {
   store: Store;
   rules: BodyRules;
   seed: number;
+  lend: Lend;
   /** Set for an installed plugin. */
   readable?: readonly string[];
 }
@@ -44,7 +46,7 @@ export class PluginRunner {
   #commands: Command[] = [];
 
   constructor(readonly plugin: Plugin, private readonly setting: RunnerSetting, neighbours: Neighbours) {
-    const { store, rules, seed, readable } = setting;
+    const { store, rules, seed, readable, lend } = setting;
     this.#sight = new PluginSight(store, readable);
     this.#systems = new Set(plugin.systems);
     this.#cache = plugin.computed?.length ? new ComputedCache(store) : undefined;
@@ -54,7 +56,7 @@ export class PluginRunner {
       neighbours,
       random: new Random(seed, `plugin/${plugin.name}`),
       idPrefix: `${plugin.name}-`,
-      copies: false,
+      lend,
       tick: () => this.#request.tick,
       send: (command) => this.#send(command),
       sight: this.#sight,
@@ -102,7 +104,7 @@ export class PluginRunner {
     const { sense, observer, angle, acuity, noise } = probe;
     const sensing = {
       ...this.#stimulus(probe),
-      observer: this.#sight.body(observer),
+      observer: this.setting.lend(this.#sight.body(observer)),
       angle,
       acuity,
       noise: noise.map((signal) => this.#stimulus(signal)),
@@ -116,16 +118,18 @@ export class PluginRunner {
   compute(entity: EntityRecord, field: string, concept: string, tick: number): Json | undefined {
     this.#request = { ...this.#request, tick };
     const computation = this.plugin.computed?.find((item) => item.field === field && item.concept === concept);
-    return computation && checkJson(this.#cache!.valueOf(entity, computation, this.#world), `"${field}" of ${concept}`);
+    return computation &&
+      checkJson(this.#cache!.valueOf(this.setting.lend(entity), computation, this.#world), `"${field}" of ${concept}`);
   }
 
   #stimulus({ stimulus, distance, barriers }: Signal): Stimulus {
-    return { target: typeof stimulus === "string" ? this.setting.store.get(stimulus)! : stimulus, distance, barriers };
+    const { store, lend } = this.setting;
+    return { target: lend(typeof stimulus === "string" ? store.get(stimulus)! : stimulus), distance, barriers };
   }
 
   #start({ action, performer: key, actor: id, concept, args }: Extract<ActionNews, { type: "start" }>): void {
     const { store, seed } = this.setting;
-    const actor = this.#sight.body(id);
+    const actor = this.setting.lend(this.#sight.body(id));
     const random = (): Random => {
       if (!this.#streams.has(actor)) this.#streams.set(actor, new Random(seed, `plugin/${this.plugin.name}/${id}`));
       return this.#streams.get(actor)!;

@@ -22,7 +22,7 @@ export interface PluginBacking extends Backing {
 /** An act that has ended. It is `ok` if every addressee understood it. */
 export type Said<A extends Concept> = ValuesOf<A> & { concept: string; from: string; ok: boolean; heardBy: string[] };
 
-/** The world as a plugin sees it. The entities that it reads are live, and must not be written to. */
+/** The world as a plugin sees it. The entities that it reads are live, and change only through its commands. */
 export class World extends WorldHandle {
   /** The length of a tick, in seconds. */
   readonly step = TICK_SECONDS;
@@ -64,7 +64,7 @@ export class World extends WorldHandle {
     this.#backing.sight.require(concept);
     checkAmount(metres, "The distance given to near", "metres");
     const candidates = [...this.#backing.neighbours.around(toVec3(at), metres, concept.name)];
-    return candidates.filter((entity) => distance(entity.at, at) <= metres) as Entity<C>[];
+    return candidates.filter((entity) => distance(entity.at, at) <= metres).map(this.#backing.lend) as Entity<C>[];
   }
 
   /** The events of this concept that have happened since the last tick. */

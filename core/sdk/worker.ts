@@ -17,6 +17,7 @@ import { type Plugin, startPlugin } from "./plugin.ts";
 import { PluginGroup } from "./plugin_group.ts";
 import { chosenOptions } from "./plugin_options.ts";
 import { manifestOf } from "./plugin_runner.ts";
+import { readOnly } from "./read_only.ts";
 import { type Scenario, scenarioManifest } from "./scenario.ts";
 import type { TestCase } from "./test_case.ts";
 import { describeThrown, framesOf } from "./thrown.ts";
@@ -138,6 +139,7 @@ class Session {
       store,
       seed: this.#seed,
       readable,
+      lend: readOnly,
       rules: { minds: scenario ? Object.keys(scenario.minds ?? {}) : null, context },
     };
     this.#group = new PluginGroup(this.#plugins, setting);

@@ -20,6 +20,7 @@ import { suggest } from "../ontology/suggest.ts";
 import type { WorldCommand } from "../wire/commands.ts";
 import type { Store } from "../wire/store.ts";
 import { COMMAND_DELAY_TICKS, secondsAt } from "../wire/time.ts";
+import type { Lend } from "./read_only.ts";
 
 /** A reflex outranks whatever a mind does at an ordinary priority. */
 const REFLEX_PRIORITY = 100;
@@ -31,8 +32,7 @@ export interface Backing {
   readonly random: Random;
   /** Starts the ids that it makes up, so that no two authors choose the same. */
   readonly idPrefix: string;
-  /** Whether entities are handed out as copies, which stay as they were while the world moves on. */
-  readonly copies: boolean;
+  readonly lend: Lend;
   tick(): number;
   send(command: WorldCommand): void;
 }
@@ -67,13 +67,13 @@ export class WorldHandle {
     const found = entity === null
       ? undefined
       : this.#backing.store.find(concept, typeof entity === "string" ? entity : entity.id);
-    return found && this.#hand(found);
+    return found && this.#backing.lend(found);
   }
 
   /** Every entity of this concept or one below it, oldest first. */
   all<C extends EntityConcept>(concept: C): Entity<C>[] {
     requireConcept(concept, ["entity"], "all");
-    return this.#backing.store.all(concept).map((entity) => this.#hand(entity));
+    return this.#backing.store.all(concept).map((entity) => this.#backing.lend(entity));
   }
 
   /** The actions that an entity offers now. */
@@ -168,10 +168,6 @@ export class WorldHandle {
     this.#expect(id, name);
     this.#backing.send({ type: "add", concept: name, id, values, ...placement });
     return id;
-  }
-
-  #hand<E extends object>(entity: E): E {
-    return this.#backing.copies ? Object.freeze({ ...entity }) : entity;
   }
 
   #expect(id: string, concept: string | null): void {

@@ -187,6 +187,13 @@ describe("an error while the world runs", () => {
     assert.deepEqual(metrics, { "ada.ok": false, "bob.alive": true });
   });
 
+  it("that assigns to an entity, which would change nothing, says what to do instead", async () => {
+    const { faults } = await attempt(
+      `${PAIR} minds: { ${BOB}, a() {} }, systems: [(world) => {\nworld.get(Human, "ada").speed = 2; }]`,
+    );
+    assert.match(faults[0].message, /^test\.ts:2: Assigning to "speed" would not change "ada"\. Use world\.set/);
+  });
+
   it("that spins or eats memory gets the script killed and named", async () => {
     const limits = { requestSeconds: 2, heapBytes: 64 * 2 ** 20 };
     for (const code of ["while (true);", "const all = []; while (true) all.push(new Array(1e5).fill(1));"]) {
