@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { describe, it } from "#bdd";
-import { runScenario } from "incarna/host";
+import { runScenario, startRun } from "incarna/host";
+import { serve } from "../../core/server/serve.ts";
+import { entityAt, Peer } from "../collab/peer.ts";
+import { eventually } from "../server/eventually.ts";
 
 const FOLDER = new URL("../../../shared/acceptance/", import.meta.url);
 
@@ -45,6 +48,21 @@ else {
         "james.heard": "noon",
         "nina.heard": null,
       });
+    });
+
+    it("live.ts sends Ada walking when her mood is set in the context document", async () => {
+      const load = async () => ({ run: await startRun(new URL("live.ts", FOLDER)), files: [] });
+      const served = await serve({ load, port: 0 });
+      const peer = await Peer.join(served.edit, "context");
+      try {
+        peer.write({ "ada/mood": "alarmed" });
+        await eventually(() => peer.map.get("ada/mood") === "relieved");
+        const [x, , z] = (await entityAt(served.edit, "ada"))!.at;
+        assert.ok(Math.hypot(x - 6, z - 2) < 0.3, `she is at ${x}, ${z}`);
+      } finally {
+        peer.leave();
+        await served.close();
+      }
     });
   });
 }
