@@ -80,8 +80,9 @@ describe("inspecting and playing in Chromium", { skip: skipWithoutChromium("the 
 
   it("walks where the floor is clicked, and hands the body back to its mind", async () => {
     const [x, , z] = await placeOf("trainee");
+    // A tag is made anew when its speech bubble goes, and for that moment has no box.
     const [from, to] = await Promise.all(
-      ["trainee", "guide"].map(async (id) => (await tag(teacher, id).boundingBox())!),
+      ["trainee", "guide"].map((id) => eventually(() => tag(teacher, id).boundingBox())),
     );
     await teacher.mouse.click((from.x + to.x) / 2 + 20, from.y + 70);
     await teacher.getByRole("log").getByText("MoveTo succeeded").waitFor();

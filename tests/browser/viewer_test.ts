@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "#bdd";
 import type { Browser, Page } from "playwright-core";
 import { serve, type Served } from "../../core/server/serve.ts";
+import { WORLD_SOCKET } from "../../core/wire/viewer_messages.ts";
 import { eventually, PATIENCE_MS } from "../server/eventually.ts";
 import { ScenarioFolder } from "../server/scenario_folder.ts";
 import { launchChromium, skipWithoutChromium } from "./chromium.ts";
@@ -62,7 +63,7 @@ describe("the viewer in Chromium", { skip: skipWithoutChromium("the viewer's bro
   }
 
   const nameTag = (id: string) => page.locator(`.tag[data-entity="${id}"] .name`);
-  const placeOf = async (id: string) => (await nameTag(id).boundingBox())!;
+  const placeOf = (id: string) => eventually(() => nameTag(id).boundingBox());
   const clock = () => page.getByRole("timer").innerText();
   const drawCalls = async () => Number(await page.locator("canvas").getAttribute("data-draw-calls"));
 
@@ -148,12 +149,13 @@ describe("the viewer in Chromium", { skip: skipWithoutChromium("the viewer's bro
 
   it("connects again when its socket drops", async () => {
     const keepSocket = `WebSocket = class extends WebSocket {
-      constructor(url) { super(url); globalThis.lastSocket = this; }
+      constructor(url) { super(url); globalThis.worldSocket ??= this; }
     }; HTMLCanvasElement.prototype.getContext = () => null;`;
     const other = await open(served.edit, keepSocket);
-    const reopened = other.waitForEvent("websocket");
-    await other.evaluate("lastSocket.close()");
+    const reopened = other.waitForEvent("websocket", (socket) => new URL(socket.url()).pathname === WORLD_SOCKET);
+    await other.evaluate("worldSocket.close()");
     await reopened;
+    await other.getByRole("status").getByText("Live").waitFor();
     await other.getByRole("button", { name: "Step" }).click();
     await other.getByRole("timer").getByText("0:00.05").waitFor();
     await other.close();

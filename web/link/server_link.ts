@@ -40,7 +40,9 @@ export class ServerLink {
     world.onclose = poses.onclose = () => {
       for (const socket of [world, poses]) {
         socket.onclose = socket.onmessage = null;
-        socket.close();
+        // Closing one that is still connecting would log a warning.
+        if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
+        else socket.close();
       }
       this.state.link.value = "reconnecting";
       this.#retryLater();
