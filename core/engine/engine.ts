@@ -1,3 +1,4 @@
+import { compareText } from "../ontology/compare_text.ts";
 import type { Fields } from "../ontology/field.ts";
 import type { JsonMap } from "../ontology/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
@@ -225,7 +226,7 @@ export class Engine implements Run {
       }
     }
 
-    const inOrder = thought.minds.filter(counts).sort((a, b) => a.agent < b.agent ? -1 : a.agent > b.agent ? 1 : 0);
+    const inOrder = thought.minds.filter(counts).sort((a, b) => compareText(a.agent, b.agent));
     for (const { agent, command, site } of inOrder) {
       if (command.type !== "fault") state.journal.witness([agent, command]);
       const [body, author] = [state.agents.scriptedBody(agent, answered), { name: agent, agent, placeOf }];

@@ -1,6 +1,7 @@
 // The two phases in which plugins run. Each guest gets one batch, and all of them read the same frozen tick.
 import { failure } from "../body/action/doing.ts";
 import { checkValue } from "../ontology/check_value.ts";
+import { compareText } from "../ontology/compare_text.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { InputError } from "../ontology/input_error.ts";
 import { type ActReply, actReply, type SenseReply, senseReply } from "../wire/replies.ts";
@@ -46,7 +47,7 @@ export async function actPhase(state: State): Promise<void> {
     return cause ? (dismiss(state, busy[index], cause), []) : reply as ActReply;
   });
   // Within a plugin they come by agent and then in sequence, and the sort is stable.
-  commands.sort((a, b) => a.plugin < b.plugin ? -1 : a.plugin > b.plugin ? 1 : 0);
+  commands.sort((a, b) => compareText(a.plugin, b.plugin));
   // A body goes last, unless it is being replaced, since the other commands were given while it was still there.
   const added = new Set(commands.flatMap(({ command }) => command.type === "add" ? [command.id] : []));
   const { first = [], last = [] } = Object.groupBy(commands, ({ command }) => {

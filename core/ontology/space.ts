@@ -35,3 +35,8 @@ export function advance(from: Position, along: Vec2, metres: number): Vec3 {
   const [x, y, z] = toVec3(from);
   return [x + along[0] * metres, y, z + along[1] * metres];
 }
+
+/** The place straight above another. */
+export function raised([x, y, z]: Vec3, height: number): Vec3 {
+  return [x, y + height, z];
+}

@@ -1,4 +1,5 @@
 import type { BodyRules } from "../ontology/check_entity.ts";
+import { compareText } from "../ontology/compare_text.ts";
 import type { EntityRecord } from "../ontology/concept.ts";
 import { InputError } from "../ontology/input_error.ts";
 import { checkJson, type Json, show } from "../ontology/json.ts";
@@ -84,7 +85,7 @@ export class PluginRunner {
 
   /** Steps the actions in the order of their agents, then the systems, and returns what they commanded. */
   act(): Command[] {
-    const inOrder = [...this.#running].sort(([, a], [, b]) => a.actor < b.actor ? -1 : a.actor > b.actor ? 1 : 0);
+    const inOrder = [...this.#running].sort(([, a], [, b]) => compareText(a.actor, b.actor));
     for (const [action, running] of inOrder) {
       const survived = this.#guard(() => {
         const command = running.step();

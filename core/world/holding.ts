@@ -3,7 +3,7 @@ import type { Entity } from "../ontology/concept.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { extent } from "../ontology/kernel/extent.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
-import { advance, direction, type Vec2, type Vec3 } from "../ontology/space.ts";
+import { advance, direction, raised, type Vec2, type Vec3 } from "../ontology/space.ts";
 import type { Store } from "../wire/store.ts";
 
 type Held = Entity<typeof Movable>;
@@ -130,8 +130,4 @@ export class Holding {
     const { seatHeight } = this.store.get(mount.id)!;
     return Math.max(0, (typeof seatHeight === "number" ? seatHeight : top) - SEAT_HEIGHT);
   }
-}
-
-function raised([x, y, z]: Vec3, height: number): Vec3 {
-  return [x, y + height, z];
 }

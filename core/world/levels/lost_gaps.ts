@@ -1,4 +1,4 @@
-import { advance, distance, type Vec2, type Vec3 } from "../../ontology/space.ts";
+import { advance, distance, raised, type Vec2, type Vec3 } from "../../ontology/space.ts";
 import { type Block, offsetFrom, standsAt } from "../navigation/block.ts";
 import { isNear } from "../navigation/bounds.ts";
 import type { Point } from "../navigation/convex.ts";
@@ -103,8 +103,4 @@ function trueWidth(view: Sightlines, { at, across, width }: Pinch): number {
     return room(2 * MAX_GAP) + room(-2 * MAX_GAP);
   }).filter(Number.isFinite);
   return measured.length > 0 ? Math.min(...measured) : width;
-}
-
-function raised([x, y, z]: Vec3, height: number): Vec3 {
-  return [x, y + height, z];
 }
