@@ -37,7 +37,7 @@ export {
 } from "./core/ontology/concept.ts";
 export { defineAct, defineAction, defineEntity, defineEvent, defineProtocol } from "./core/ontology/define.ts";
 export { field, type Ref } from "./core/ontology/field.ts";
-export type { Json, JsonMap } from "./core/ontology/json.ts";
+export type { Json, JsonMap } from "./core/basics/json.ts";
 export type { PartInput } from "./core/ontology/look.ts";
 
 // The concepts that the engine itself understands. "incarna/concepts" has these too, with all the bundled ones.
@@ -49,8 +49,8 @@ export { Hazard, Movable, PhysicalObject, Prop, Spot, Thing } from "./core/ontol
 
 // Refusing bad input, for libraries built on this one
 export { checkOptions } from "./core/ontology/check_values.ts";
-export { InputError } from "./core/ontology/input_error.ts";
-export { suggest } from "./core/ontology/suggest.ts";
+export { InputError } from "./core/basics/input_error.ts";
+export { suggest } from "./core/basics/suggest.ts";
 
 // Space
 export { area, contains, extent, gap } from "./core/ontology/kernel/extent.ts";
@@ -62,4 +62,4 @@ export {
   type Position,
   type Vec2,
   type Vec3,
-} from "./core/ontology/space.ts";
+} from "./core/basics/space.ts";

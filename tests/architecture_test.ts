@@ -4,13 +4,14 @@ import { dirname, join, relative } from "node:path";
 import { describe, it } from "#bdd";
 import { CHECKOUT } from "./support/cli.ts";
 
-const BASE = ["core/ontology", "core/wire"];
+const BASE = ["core/basics", "core/ontology", "core/wire"];
 const PUBLIC_API = ["incarna", "incarna/concepts"];
 
 /** What each folder may import from the project, beside itself. */
 const MAY_IMPORT: Record<string, string[]> = {
-  "core/ontology": [],
-  "core/wire": ["core/ontology"],
+  "core/basics": [],
+  "core/ontology": ["core/basics"],
+  "core/wire": ["core/basics", "core/ontology"],
   "core/world": BASE,
   "core/body": [...BASE, "core/world"],
   "core/mind": BASE,

@@ -1,5 +1,5 @@
 import type { Concept } from "../ontology/concept.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { SensorSpec } from "../wire/replies.ts";
 import { Actions } from "./action/actions.ts";
 import { Appearances } from "./action/appearances.ts";

@@ -1,5 +1,5 @@
 // A door's own fields give its middle and its width. Which way it lies follows from its wall, so only the layout knows.
-import { advance, type Vec2, type Vec3 } from "../ontology/space.ts";
+import { advance, type Vec2, type Vec3 } from "../basics/space.ts";
 import type { Doorway } from "../wire/layout.ts";
 import type { World } from "../world/world.ts";
 

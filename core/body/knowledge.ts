@@ -1,10 +1,10 @@
 import { type Concept, type EntityRecord, isA } from "../ontology/concept.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Door, Region } from "../ontology/kernel/building.ts";
 import { contains } from "../ontology/kernel/extent.ts";
 import { Hazard } from "../ontology/kernel/things.ts";
-import { distance, type Vec3 } from "../ontology/space.ts";
+import { distance, type Vec3 } from "../basics/space.ts";
 import type { Store } from "../wire/store.ts";
 import type { Zone } from "../world/services.ts";
 import type { BodyEntity } from "./simulation.ts";

@@ -1,5 +1,5 @@
-import { InputError } from "../ontology/input_error.ts";
-import { direction, type Vec2, type Vec3 } from "../ontology/space.ts";
+import { InputError } from "../basics/input_error.ts";
+import { direction, type Vec2, type Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
 import type { Progress } from "../wire/requests.ts";
 import { TICK_SECONDS } from "../wire/time.ts";

@@ -1,5 +1,5 @@
 import type { Entity } from "../ontology/concept.ts";
-import type { Json } from "../ontology/json.ts";
+import type { Json } from "../basics/json.ts";
 import type { Body } from "../ontology/kernel/body.ts";
 import type { Notice } from "../wire/notices.ts";
 import type { Store } from "../wire/store.ts";

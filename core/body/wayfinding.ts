@@ -1,8 +1,8 @@
 // Questions about space, answered from what one body knows or could see.
-import type { Json } from "../ontology/json.ts";
+import type { Json } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Door, Region } from "../ontology/kernel/building.ts";
-import { angleBetween, direction, distance, type Vec3 } from "../ontology/space.ts";
+import { angleBetween, direction, distance, type Vec3 } from "../basics/space.ts";
 import type { Doing } from "./action/doing.ts";
 import { aimAt } from "./aim.ts";
 import type { Dampers } from "./dampers.ts";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import type { Level } from "../world/levels/level.ts";
 import { addLevelSettings, type LevelFlags } from "./level_options.ts";

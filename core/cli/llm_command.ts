@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { PlayOptions, PlayReport } from "../outside/language_model/play.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import { wholeNumber } from "./scenario_options.ts";
 import { userPath } from "./user_path.ts";

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import { addLevelCommand } from "./level_command.ts";
 import { addLlmCommand } from "./llm_command.ts";

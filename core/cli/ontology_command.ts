@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { Concept } from "../ontology/concept.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { isMap, show } from "../ontology/json.ts";
-import { suggest } from "../ontology/suggest.ts";
+import { InputError } from "../basics/input_error.ts";
+import { isMap, show } from "../basics/json.ts";
+import { suggest } from "../basics/suggest.ts";
 import { userPath } from "./user_path.ts";
 
 interface ImportFlags {

@@ -1,4 +1,4 @@
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import type { Offer } from "../sandbox/install/installer.ts";
 import { inWords, type Permissions } from "../sandbox/install/permissions.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { destination } from "../sandbox/install/destination.ts";
 import { PLUGIN_NAME } from "../sandbox/install/layout.ts";
 import { replaceAll } from "../sandbox/install/transaction.ts";

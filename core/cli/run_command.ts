@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { RunReport } from "../host/run_scenario.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import { addScenarioOptions, type ScenarioFlags, toRunOptions } from "./scenario_options.ts";
 import { TraceFile } from "./trace_file.ts";

@@ -1,5 +1,5 @@
 import type { Run } from "../engine/run.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import type { WorldCommand } from "../wire/commands.ts";
 
 /** Who the trace says an edit came from. */

@@ -1,7 +1,7 @@
 import * as Y from "yjs";
 import type { Run } from "../engine/run.ts";
 import { checkName } from "../ontology/check_value.ts";
-import { checkJson, type Json, type JsonMap, sameJson } from "../ontology/json.ts";
+import { checkJson, type Json, type JsonMap, sameJson } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { CONTEXT, keyOf, splitKey } from "../wire/documents.ts";
 import { applyNow, complaintOf } from "./apply_now.ts";

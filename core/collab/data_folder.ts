@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 
 /** Tokens are kept here, so nobody else may read it. */
 const PRIVATE = { folder: 0o700, file: 0o600 };

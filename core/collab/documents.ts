@@ -1,6 +1,6 @@
 import type * as Y from "yjs";
 import type { Run } from "../engine/run.ts";
-import { checkJson, type Json, show } from "../ontology/json.ts";
+import { checkJson, type Json, show } from "../basics/json.ts";
 import { EDITS, type Notes, type Rooms } from "../wire/documents.ts";
 import { writeEditsFile } from "../wire/documents_file.ts";
 import { complaintOf } from "./apply_now.ts";

@@ -1,7 +1,7 @@
 import type { Run } from "../engine/run.ts";
 import { checkChanges } from "../ontology/check_values.ts";
 import type { Concept, EntityRecord } from "../ontology/concept.ts";
-import { type Json, type JsonMap, sameJson, show } from "../ontology/json.ts";
+import { type Json, type JsonMap, sameJson, show } from "../basics/json.ts";
 import { CONCEPT } from "../wire/documents.ts";
 import { applyNow, complaintOf } from "./apply_now.ts";
 

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import type { Run } from "../engine/run.ts";
-import { decodeText } from "../ontology/decode_text.ts";
-import { InputError } from "../ontology/input_error.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import { decodeText } from "../basics/decode_text.ts";
+import { InputError } from "../basics/input_error.ts";
+import type { JsonMap } from "../basics/json.ts";
 import { keyOf } from "../wire/documents.ts";
 import { checkEditsFile } from "../wire/documents_file.ts";
 import { Projection } from "./projection.ts";

@@ -1,6 +1,6 @@
 import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
-import { isMap } from "../ontology/json.ts";
+import { isMap } from "../basics/json.ts";
 import { MESSAGE } from "../wire/documents.ts";
 
 export const MAX_PRESENCE_CHARACTERS = 2048;

@@ -1,8 +1,8 @@
 import type { Run } from "../engine/run.ts";
 import { checkId } from "../ontology/check_value.ts";
 import type { Concept, EntityRecord } from "../ontology/concept.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { type Json, show } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { type Json, show } from "../basics/json.ts";
 import { CONCEPT, keyOf, splitKey } from "../wire/documents.ts";
 import { EntityEdits } from "./entity_edits.ts";
 

@@ -1,7 +1,7 @@
 // The scene document on disk: one line of JSON that describes it, then one Yjs update.
 import { createHash } from "node:crypto";
 import * as Y from "yjs";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 
 const FORMAT = "incarna-scene";
 const VERSION = 1;

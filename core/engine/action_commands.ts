@@ -2,9 +2,9 @@ import { type Doing, failure } from "../body/action/doing.ts";
 import { checkEntityChanges, checkInstance } from "../ontology/check_entity.ts";
 import { checkValue } from "../ontology/check_value.ts";
 import { requireField } from "../ontology/check_values.ts";
-import { InputError } from "../ontology/input_error.ts";
-import type { Json } from "../ontology/json.ts";
-import type { Vec2 } from "../ontology/space.ts";
+import { InputError } from "../basics/input_error.ts";
+import type { Json } from "../basics/json.ts";
+import type { Vec2 } from "../basics/space.ts";
 import type { ActionCommand, ActionQuestion } from "../wire/commands.ts";
 import type { State } from "./state.ts";
 

@@ -1,7 +1,7 @@
 import type { Bodies } from "../body/bodies.ts";
 import type { BodyEntity, Simulation } from "../body/simulation.ts";
-import { InputError } from "../ontology/input_error.ts";
-import type { Json } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import type { Json } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import type { MindCommand } from "../wire/commands.ts";
 import type { Notice } from "../wire/notices.ts";

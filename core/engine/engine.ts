@@ -1,6 +1,6 @@
-import { compareText } from "../ontology/compare_text.ts";
+import { compareText } from "../basics/compare_text.ts";
 import type { Fields } from "../ontology/field.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import type { WorldCommand } from "../wire/commands.ts";
 import type { Layout } from "../wire/layout.ts";

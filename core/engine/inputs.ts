@@ -1,6 +1,6 @@
 import type { ZodType } from "zod";
 import type { BodyEntity } from "../body/simulation.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { type MindCommand, mindCommand, type WorldCommand, worldCommand } from "../wire/commands.ts";
 import { applyMindCommand } from "./mind_commands.ts";

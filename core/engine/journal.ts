@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { InputError } from "../ontology/input_error.ts";
-import { checkJson, checkRow, type Json, type JsonMap } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { checkJson, checkRow, type Json, type JsonMap } from "../basics/json.ts";
 import type { Fault, TraceRecord } from "../wire/report.ts";
 import { secondsAt } from "../wire/time.ts";
 

@@ -1,8 +1,8 @@
 import type { BodyEntity } from "../body/simulation.ts";
 import { checkBelief, checkInstance } from "../ontology/check_entity.ts";
 import { isA } from "../ontology/concept.ts";
-import { InputError } from "../ontology/input_error.ts";
-import type { Json } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import type { Json } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import type { MindCommand, MindQuestion } from "../wire/commands.ts";
 import { checkInterest } from "../wire/interest.ts";

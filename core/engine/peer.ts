@@ -1,6 +1,6 @@
 import type { ZodType } from "zod";
-import { InputError } from "../ontology/input_error.ts";
-import { isMap } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { isMap } from "../basics/json.ts";
 import { thrownReply } from "../wire/replies.ts";
 import type { Request } from "../wire/requests.ts";
 import type { Change, Store } from "../wire/store.ts";

@@ -1,9 +1,9 @@
 // The two phases in which plugins run. Each guest gets one batch, and all of them read the same frozen tick.
 import { failure } from "../body/action/doing.ts";
 import { checkValue } from "../ontology/check_value.ts";
-import { compareText } from "../ontology/compare_text.ts";
+import { compareText } from "../basics/compare_text.ts";
 import { Body } from "../ontology/kernel/body.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { type ActReply, actReply, type SenseReply, senseReply } from "../wire/replies.ts";
 import type { ActRequest, Probe } from "../wire/requests.ts";
 import { applyActionCommand } from "./action_commands.ts";

@@ -1,11 +1,11 @@
 import type { ActionObserver, Doing, Performer, Result } from "../body/action/doing.ts";
 import type { Provisions } from "../body/bodies.ts";
 import type { Concept } from "../ontology/concept.ts";
-import { InputError } from "../ontology/input_error.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import type { JsonMap } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import type { Ontology } from "../ontology/ontology.ts";
-import { suggest } from "../ontology/suggest.ts";
+import { suggest } from "../basics/suggest.ts";
 import type { PluginManifest, SensorSpec } from "../wire/replies.ts";
 import { type EndedAct, mediumKey } from "../wire/requests.ts";
 import type { Peer } from "./peer.ts";

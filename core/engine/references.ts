@@ -1,6 +1,6 @@
-import { InputError } from "../ontology/input_error.ts";
-import type { JsonMap } from "../ontology/json.ts";
-import { suggest } from "../ontology/suggest.ts";
+import { InputError } from "../basics/input_error.ts";
+import type { JsonMap } from "../basics/json.ts";
+import { suggest } from "../basics/suggest.ts";
 import type { Store } from "../wire/store.ts";
 
 const MAX_HOLDING_CHAIN = 8;

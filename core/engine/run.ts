@@ -1,5 +1,5 @@
 import type { Fields } from "../ontology/field.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import type { MindCommand, WorldCommand } from "../wire/commands.ts";
 import type { Layout } from "../wire/layout.ts";

@@ -1,5 +1,5 @@
 import { checkInstance } from "../ontology/check_entity.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { Level, type LevelSettings } from "../ontology/kernel/level.ts";
 import type { ThinkReply } from "../wire/replies.ts";
 import type { LevelFile } from "../world/levels/level.ts";

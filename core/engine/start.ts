@@ -1,8 +1,8 @@
 import { checkField } from "../ontology/check_field.ts";
 import type { Concept } from "../ontology/concept.ts";
 import type { Fields } from "../ontology/field.ts";
-import { InputError } from "../ontology/input_error.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import type { JsonMap } from "../basics/json.ts";
 import { Ontology } from "../ontology/ontology.ts";
 import { type LoadReply, loadReply, type ThinkReply, thinkReply } from "../wire/replies.ts";
 import type { TraceRecord } from "../wire/report.ts";

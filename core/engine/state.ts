@@ -1,7 +1,7 @@
 import { Bodies } from "../body/bodies.ts";
 import type { Simulation } from "../body/simulation.ts";
 import type { BodyRules } from "../ontology/check_entity.ts";
-import type { Json } from "../ontology/json.ts";
+import type { Json } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import type { Notice } from "../wire/notices.ts";
 import type { ContextChange, EndedAction } from "../wire/requests.ts";

@@ -1,14 +1,14 @@
 import { checkEntityChanges, checkInstance, checkNewEntity, withContextValue } from "../ontology/check_entity.ts";
 import { checkId } from "../ontology/check_value.ts";
 import { type Concept, isA } from "../ontology/concept.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { type JsonMap, sameJson } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { type JsonMap, sameJson } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Opening, Span } from "../ontology/kernel/building.ts";
 import { extent } from "../ontology/kernel/extent.ts";
 import { Level } from "../ontology/kernel/level.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
-import { Random } from "../ontology/random.ts";
+import { Random } from "../basics/random.ts";
 import type { WorldCommand } from "../wire/commands.ts";
 import { checkStanding, freeSpot } from "../world/placement.ts";
 import { checkOpening, checkSpan } from "../world/project_layout.ts";

@@ -3,7 +3,7 @@ import type { Confinement } from "../engine/confinement/confinement.ts";
 import { type Guest, Peer } from "../engine/peer.ts";
 import { checkField } from "../ontology/check_field.ts";
 import type { Declaration } from "../ontology/concept.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import { type Bundle, bundle, BundleError, type PluginModules } from "../sandbox/bundle.ts";
 import { type Grants, NO_GRANTS } from "../sandbox/grants.ts";

@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import type { LevelFiles } from "../engine/setup_levels.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import type { LevelSettings } from "../ontology/kernel/level.ts";
 import { findProject } from "../sandbox/imports/project_folder.ts";
 import { isFile, isWithin, realPath, shownPath } from "../sandbox/paths.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { Ontology } from "../ontology/ontology.ts";
 import { conceptModule } from "../sandbox/install/concept_module.ts";
 import type { FoundPlugin } from "../sandbox/install/find_plugin.ts";

@@ -1,4 +1,4 @@
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { NO_GRANTS } from "../sandbox/grants.ts";
 import { findProject } from "../sandbox/imports/project_folder.ts";
 import { findPlugin, type FoundPlugin, manifestIn } from "../sandbox/install/find_plugin.ts";

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { type Grants, NO_GRANTS } from "../sandbox/grants.ts";
 import { findProject } from "../sandbox/imports/project_folder.ts";
 import { findPlugin } from "../sandbox/install/find_plugin.ts";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { GuestFailure } from "../engine/peer.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Fault } from "../wire/report.ts";
 import { DEFAULT_SEED, type RunOptions, type StartedRun, startRun } from "./start_run.ts";
 

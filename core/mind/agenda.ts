@@ -1,5 +1,5 @@
-import type { Json } from "../ontology/json.ts";
-import { suggest } from "../ontology/suggest.ts";
+import type { Json } from "../basics/json.ts";
+import { suggest } from "../basics/suggest.ts";
 import type { Notice } from "../wire/notices.ts";
 import { causeOf } from "./causes.ts";
 import { type Goal, type GoalOptions, pursue } from "./goal.ts";

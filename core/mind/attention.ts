@@ -1,5 +1,5 @@
 import type { Concept, ValuesOf } from "../ontology/concept.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { matches } from "../ontology/where.ts";
 import type { Interest } from "../wire/commands.ts";
 import { MAX_SUBSCRIPTIONS } from "../wire/interest.ts";

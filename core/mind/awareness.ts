@@ -1,4 +1,4 @@
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Notice, PerceptNotice } from "../wire/notices.ts";
 import { MAX_BELIEFS_SHOWN, MAX_PERCEPTS_SHOWN, type MindView } from "../wire/report.ts";
 import type { Beliefs } from "./beliefs.ts";

@@ -1,5 +1,5 @@
 import type { Concept, ValuesOf } from "../ontology/concept.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import type { PerceptNotice } from "../wire/notices.ts";
 import type { BeliefView } from "../wire/report.ts";

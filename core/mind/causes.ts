@@ -1,4 +1,4 @@
-import type { Json, JsonMap } from "../ontology/json.ts";
+import type { Json, JsonMap } from "../basics/json.ts";
 import type { Cause } from "../wire/commands.ts";
 import type { Notice, PerceptNotice } from "../wire/notices.ts";
 import type { Belief } from "./beliefs.ts";

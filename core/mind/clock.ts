@@ -1,7 +1,7 @@
 import { checkSeconds } from "../ontology/check_value.ts";
 import { checkOptions } from "../ontology/check_values.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { show } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { show } from "../basics/json.ts";
 import type { Cause } from "../wire/commands.ts";
 import { Meter } from "../wire/meter.ts";
 import { secondsAt, ticksIn } from "../wire/time.ts";

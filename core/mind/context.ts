@@ -1,5 +1,5 @@
 import { withContextValue } from "../ontology/check_entity.ts";
-import type { Json, JsonMap } from "../ontology/json.ts";
+import type { Json, JsonMap } from "../basics/json.ts";
 import { checkName } from "../ontology/check_value.ts";
 import { COMMAND_DELAY_TICKS } from "../wire/time.ts";
 import type { Link } from "./link.ts";

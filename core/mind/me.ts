@@ -6,12 +6,12 @@ import { type Concept, type Entity, type EntityConcept, type InputsOf, isA } fro
 import { requireConcept } from "../ontology/declare.ts";
 import type { Protocol } from "../ontology/define.ts";
 import { field, type Ref } from "../ontology/field.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { checkJson, checkRow, type Json, type JsonMap } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { checkJson, checkRow, type Json, type JsonMap } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import type { Ontology } from "../ontology/ontology.ts";
-import type { Random } from "../ontology/random.ts";
-import type { Position, Vec2, Vec3 } from "../ontology/space.ts";
+import type { Random } from "../basics/random.ts";
+import type { Position, Vec2, Vec3 } from "../basics/space.ts";
 import type { Where } from "../ontology/where.ts";
 import { checkInterest } from "../wire/interest.ts";
 import { type Delivery, INSTINCTS, type Outcome } from "../wire/notices.ts";

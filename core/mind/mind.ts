@@ -1,4 +1,4 @@
-import type { Json } from "../ontology/json.ts";
+import type { Json } from "../basics/json.ts";
 import type { Cause, MindCommand, MindQuestion } from "../wire/commands.ts";
 import type { Notice } from "../wire/notices.ts";
 import { Agenda } from "./agenda.ts";

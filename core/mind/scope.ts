@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Random } from "../ontology/random.ts";
+import type { Random } from "../basics/random.ts";
 import type { Cause } from "../wire/commands.ts";
 import type { Belief } from "./beliefs.ts";
 import { withCause } from "./causes.ts";

@@ -3,8 +3,8 @@ import { checkValue } from "./check_value.ts";
 import { checkChanges, checkOptions, checkValues, requireField } from "./check_values.ts";
 import type { Concept, Condition, Declaration, Kind, Traits } from "./concept.ts";
 import { type Field, field, type Fields } from "./field.ts";
-import { InputError } from "./input_error.ts";
-import { isMap, type JsonMap, show } from "./json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { isMap, type JsonMap, show } from "../basics/json.ts";
 import { checkLook } from "./look.ts";
 
 export const MAX_FIELDS = 512;

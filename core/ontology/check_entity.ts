@@ -2,10 +2,10 @@ import { checkValue } from "./check_value.ts";
 import { checkChanges, checkValues } from "./check_values.ts";
 import { type Concept, isA, type ValuesOf } from "./concept.ts";
 import type { Fields } from "./field.ts";
-import { InputError } from "./input_error.ts";
-import { checkJson, isMap, type Json, type JsonMap, show } from "./json.ts";
-import type { Position, Vec3 } from "./space.ts";
-import { suggest } from "./suggest.ts";
+import { InputError } from "../basics/input_error.ts";
+import { checkJson, isMap, type Json, type JsonMap, show } from "../basics/json.ts";
+import type { Position, Vec3 } from "../basics/space.ts";
+import { suggest } from "../basics/suggest.ts";
 
 /** What a scenario adds to the ontology's rules for bodies. */
 export interface BodyRules {

@@ -1,7 +1,7 @@
 import type { FieldSpec } from "./field.ts";
-import { InputError } from "./input_error.ts";
-import { checkJson, isMap, type Json, show } from "./json.ts";
-import { suggest } from "./suggest.ts";
+import { InputError } from "../basics/input_error.ts";
+import { checkJson, isMap, type Json, show } from "../basics/json.ts";
+import { suggest } from "../basics/suggest.ts";
 
 /** Wide enough for surveyed plans in national grid coordinates. */
 const MAX_COORDINATE = 1e7;

@@ -1,7 +1,7 @@
 import { checkValues } from "./check_values.ts";
 import { field, type Fields, type Inputs, type Values } from "./field.ts";
-import { InputError } from "./input_error.ts";
-import type { JsonMap } from "./json.ts";
+import { InputError } from "../basics/input_error.ts";
+import type { JsonMap } from "../basics/json.ts";
 import { checkWhere, type Where } from "./where.ts";
 
 const MAX_PARTS = 32;

@@ -1,8 +1,8 @@
 import { buildConcept } from "./build_concept.ts";
 import { type Concept, type Condition, type Declaration, isA, type Kind, KINDS } from "./concept.ts";
-import { InputError } from "./input_error.ts";
-import { sameJson, show } from "./json.ts";
-import { suggest } from "./suggest.ts";
+import { InputError } from "../basics/input_error.ts";
+import { sameJson, show } from "../basics/json.ts";
+import { suggest } from "../basics/suggest.ts";
 import { checkWhere } from "./where.ts";
 
 const MAX_CONCEPTS = 10_000;

@@ -1,4 +1,4 @@
-import { decodeText } from "../ontology/decode_text.ts";
+import { decodeText } from "../basics/decode_text.ts";
 import type { MachineAnswer, MachineRequest } from "../wire/machine.ts";
 import type { Bounds } from "./bounded_body.ts";
 import { grantedFetch } from "./granted_fetch.ts";

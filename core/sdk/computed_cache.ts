@@ -1,5 +1,5 @@
 import type { EntityRecord } from "../ontology/concept.ts";
-import type { Json } from "../ontology/json.ts";
+import type { Json } from "../basics/json.ts";
 import type { Store } from "../wire/store.ts";
 import type { Computation, WorldReader } from "./plugin.ts";
 

@@ -1,8 +1,8 @@
 import type { Clock } from "../mind/clock.ts";
 import { Cancelled, Scope } from "../mind/scope.ts";
-import { InputError } from "../ontology/input_error.ts";
-import type { JsonMap } from "../ontology/json.ts";
-import { Random } from "../ontology/random.ts";
+import { InputError } from "../basics/input_error.ts";
+import type { JsonMap } from "../basics/json.ts";
+import { Random } from "../basics/random.ts";
 import type { DirectorCommand } from "../wire/commands.ts";
 import type { ThinkReply } from "../wire/replies.ts";
 import type { EndedAction } from "../wire/requests.ts";

@@ -3,10 +3,10 @@ import { checkId, checkName, checkSeconds, checkValue } from "../ontology/check_
 import type { Concept, Entity, InputsOf, ValuesOf } from "../ontology/concept.ts";
 import { requireConcept } from "../ontology/declare.ts";
 import { field, type Ref } from "../ontology/field.ts";
-import { checkJson, type Json, type JsonMap } from "../ontology/json.ts";
+import { checkJson, type Json, type JsonMap } from "../basics/json.ts";
 import type { Body } from "../ontology/kernel/body.ts";
-import type { Random } from "../ontology/random.ts";
-import type { Position, Vec2, Vec3 } from "../ontology/space.ts";
+import type { Random } from "../basics/random.ts";
+import type { Position, Vec2, Vec3 } from "../basics/space.ts";
 import type { ActionCommand, ActionQuestion } from "../wire/commands.ts";
 import type { Outcome } from "../wire/notices.ts";
 import type { Progress } from "../wire/requests.ts";

@@ -10,8 +10,8 @@ import {
 } from "../ontology/concept.ts";
 import { requireConcept } from "../ontology/declare.ts";
 import { field, type Fields, type Values } from "../ontology/field.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { isMap, type Json, type JsonMap, show } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { isMap, type Json, type JsonMap, show } from "../basics/json.ts";
 import type { Body } from "../ontology/kernel/body.ts";
 import type { Act } from "../ontology/kernel/happenings.ts";
 import type { SensorSpec } from "../wire/replies.ts";

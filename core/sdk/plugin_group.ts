@@ -1,4 +1,4 @@
-import type { Json } from "../ontology/json.ts";
+import type { Json } from "../basics/json.ts";
 import { Meter } from "../wire/meter.ts";
 import { Neighbours } from "../wire/neighbours.ts";
 import type { ActReply, SenseReply } from "../wire/replies.ts";

@@ -1,6 +1,6 @@
 import { checkChanges } from "../ontology/check_values.ts";
 import type { Changes, Fields } from "../ontology/field.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 
 const chosen: Record<string, JsonMap> = {};
 

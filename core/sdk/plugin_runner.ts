@@ -1,9 +1,9 @@
 import type { BodyRules } from "../ontology/check_entity.ts";
-import { compareText } from "../ontology/compare_text.ts";
+import { compareText } from "../basics/compare_text.ts";
 import type { EntityRecord } from "../ontology/concept.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { checkJson, type Json, show } from "../ontology/json.ts";
-import { Random } from "../ontology/random.ts";
+import { InputError } from "../basics/input_error.ts";
+import { checkJson, type Json, show } from "../basics/json.ts";
+import { Random } from "../basics/random.ts";
 import type { PluginCommand } from "../wire/commands.ts";
 import type { MachineCommand } from "../wire/machine.ts";
 import type { Neighbours } from "../wire/neighbours.ts";

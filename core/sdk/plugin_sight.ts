@@ -1,5 +1,5 @@
 import type { Concept, Entity } from "../ontology/concept.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import type { Store } from "../wire/store.ts";
 

@@ -1,8 +1,8 @@
 import type { ChangesOf, Concept, Entity, EntityConcept, InputsOf, ValuesOf } from "../ontology/concept.ts";
 import type { Ref } from "../ontology/field.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { show } from "../ontology/json.ts";
-import { distance, type Position, toVec3, type Vec3 } from "../ontology/space.ts";
+import { InputError } from "../basics/input_error.ts";
+import { show } from "../basics/json.ts";
+import { distance, type Position, toVec3, type Vec3 } from "../basics/space.ts";
 import type { Neighbours } from "../wire/neighbours.ts";
 import type { ActRequest, ContextChange } from "../wire/requests.ts";
 import { TICK_SECONDS, TICKS_PER_SECOND, ticksIn } from "../wire/time.ts";

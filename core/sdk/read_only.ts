@@ -1,4 +1,4 @@
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 
 /** How an author's code is given an entity of the store's. */
 export type Lend = <E extends object>(entity: E) => E;

@@ -1,4 +1,4 @@
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import type { ActionCommand } from "../wire/commands.ts";
 import type { ActionNews } from "../wire/requests.ts";
 import { ActionFailure, Execution, type ExecutionBacking, type Inbox, type Steps } from "./execution.ts";

@@ -1,4 +1,4 @@
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import type { TraceRecord } from "../wire/report.ts";
 import type { Scenario } from "./scenario.ts";

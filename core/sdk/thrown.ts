@@ -1,5 +1,5 @@
-import { InputError } from "../ontology/input_error.ts";
-import { show } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { show } from "../basics/json.ts";
 
 const MAX_MESSAGE_CHARACTERS = 2000;
 const MAX_STACK_CHARACTERS = 8000;

@@ -2,10 +2,10 @@
 import { Clock } from "../mind/clock.ts";
 import { Cancelled, Scope } from "../mind/scope.ts";
 import { declaredConcepts } from "../ontology/declare.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { deepFreeze, type JsonMap } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { deepFreeze, type JsonMap } from "../basics/json.ts";
 import { Ontology } from "../ontology/ontology.ts";
-import { Random } from "../ontology/random.ts";
+import { Random } from "../basics/random.ts";
 import type { GuestHost, Serve } from "../wire/guest.ts";
 import type { DescribeReply, LoadReply, ThinkReply, ThrownReply } from "../wire/replies.ts";
 import type { CheckRequest, LoadRequest, Request, SetupRequest, ThinkRequest } from "../wire/requests.ts";

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import type { Documents } from "../collab/documents.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import type { OutsideMinds } from "../outside/server/outside_minds.ts";
 import { EXPORT_PATH, LEVEL_PATH, LINKS_PATH, ROOMS_PATH, SYNC_PATH } from "../wire/documents.ts";
 import { MAX_MIND_MESSAGE_CHARACTERS, MIND_SOCKET } from "../wire/outside.ts";

@@ -1,5 +1,5 @@
 import type { Run } from "../engine/run.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { type Access, type Driving, MIN_FRAME_MS, playedBy, type ViewerMessage } from "../wire/viewer_messages.ts";
 import { Feed } from "./feed.ts";
 import { Inspections } from "./inspections.ts";

@@ -1,5 +1,5 @@
 import type { EntityRecord } from "../ontology/concept.ts";
-import type { Json } from "../ontology/json.ts";
+import type { Json } from "../basics/json.ts";
 import type { Change, Store } from "../wire/store.ts";
 import type { Frame, Pose } from "../wire/viewer_frames.ts";
 import type { ChangesMessage, Numbered } from "../wire/viewer_messages.ts";

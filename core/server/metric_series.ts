@@ -1,4 +1,4 @@
-import type { Json } from "../ontology/json.ts";
+import type { Json } from "../basics/json.ts";
 import type { Series } from "../wire/viewer_history.ts";
 
 /** The first to be reported are charted. */

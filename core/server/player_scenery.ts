@@ -1,6 +1,6 @@
 import type { Run } from "../engine/run.ts";
 import type { EntityRecord } from "../ontology/concept.ts";
-import { sameJson } from "../ontology/json.ts";
+import { sameJson } from "../basics/json.ts";
 import type { Layout } from "../wire/layout.ts";
 import { Store } from "../wire/store.ts";
 import { bareLayout, believedEntities } from "../wire/viewer_believed.ts";

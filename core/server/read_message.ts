@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { InputError } from "../ontology/input_error.ts";
-import { show } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { show } from "../basics/json.ts";
 import { map, name } from "../wire/commands.ts";
 import { MAX_ORDERS_IN_A_ROW, MAX_SPEED, MIN_SPEED, TOPICS, type ViewerMessage } from "../wire/viewer_messages.ts";
 

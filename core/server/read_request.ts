@@ -2,10 +2,10 @@
 import { Buffer } from "node:buffer";
 import type { Run } from "../engine/run.ts";
 import { checkName } from "../ontology/check_value.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { show } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { show } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
-import { suggest } from "../ontology/suggest.ts";
+import { suggest } from "../basics/suggest.ts";
 import type { DroppedLevel } from "./live_world.ts";
 
 const MAX_JSON_BYTES = 4096;

@@ -1,5 +1,5 @@
 import type { Run, Verdict } from "../engine/run.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { type Driving, playedBy } from "../wire/viewer_messages.ts";
 import { Seat } from "./seat.ts";
 import type { ViewerPeer } from "./viewer_peer.ts";

@@ -1,6 +1,6 @@
 import { DataFolder } from "../collab/data_folder.ts";
 import { Documents } from "../collab/documents.ts";
-import { InputError } from "../ontology/input_error.ts";
+import { InputError } from "../basics/input_error.ts";
 import { OutsideMinds } from "../outside/server/outside_minds.ts";
 import { hostNames, link } from "./addresses.ts";
 import { createApp } from "./app.ts";

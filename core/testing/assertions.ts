@@ -1,5 +1,5 @@
 // The sandbox has no `node:assert`. These throw plain errors, so they serve under any test runner as well.
-import { sameJson } from "../ontology/json.ts";
+import { sameJson } from "../basics/json.ts";
 
 const MAX_SHOWN_CHARACTERS = 600;
 

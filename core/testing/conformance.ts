@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Guest } from "../engine/peer.ts";
 import { type RunOptions, startRun } from "../host/start_run.ts";
 import type { Ontology } from "../ontology/ontology.ts";
-import { suggest } from "../ontology/suggest.ts";
+import { suggest } from "../basics/suggest.ts";
 import { EXAMPLE_FILE } from "../sandbox/install/layout.ts";
 import type { PluginManifest } from "../sandbox/install/plugin_manifest.ts";
 import { PLUGIN_LIMITS } from "../sandbox/limits.ts";

@@ -1,6 +1,6 @@
 import { checkOptions } from "../ontology/check_values.ts";
 import type { Concept, ValuesOf } from "../ontology/concept.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import type { Delivery, Outcome, PerceptNotice } from "../wire/notices.ts";
 import type { TraceRecord } from "../wire/report.ts";

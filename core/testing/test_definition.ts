@@ -1,7 +1,7 @@
 import { checkName, checkSeconds, checkValue } from "../ontology/check_value.ts";
 import { field } from "../ontology/field.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { checkJson, type JsonMap } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { checkJson, type JsonMap } from "../basics/json.ts";
 import { defineScenario, type ParamDefaults, type ScenarioDefinition } from "../sdk/scenario.ts";
 import type { TestCase } from "../sdk/test_case.ts";
 import { Observations } from "./observations.ts";

@@ -1,7 +1,7 @@
 // Everything that scripts and plugins may ask of the engine. The schemas check shape only: values are then checked
 // against the ontology. Workers import just the types, which keeps zod out of their bundles.
 import { z } from "zod";
-import { isMap, type Json, type JsonMap } from "../ontology/json.ts";
+import { isMap, type Json, type JsonMap } from "../basics/json.ts";
 
 const MAX_NAME_CHARACTERS = 256;
 const MAX_MESSAGE_CHARACTERS = 16_384;

@@ -1,5 +1,5 @@
 // The shared documents: their keys, and what is said about them beside the y-websocket protocol.
-import type { Vec3 } from "../ontology/space.ts";
+import type { Vec3 } from "../basics/space.ts";
 
 /** A room is at `/sync/<room>`. */
 export const SYNC_PATH = "/sync";

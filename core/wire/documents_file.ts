@@ -1,8 +1,8 @@
 // The exported form of a scene's edits, which people read and scenarios load.
 import { checkId } from "../ontology/check_value.ts";
 import { checkOptions } from "../ontology/check_values.ts";
-import { InputError } from "../ontology/input_error.ts";
-import { isMap, type Json, type JsonMap, show } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { isMap, type Json, type JsonMap, show } from "../basics/json.ts";
 import { keyOf, type Refusals, splitKey } from "./documents.ts";
 
 const FORMAT = "incarna-edits";

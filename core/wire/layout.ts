@@ -1,4 +1,4 @@
-import type { Vec2, Vec3 } from "../ontology/space.ts";
+import type { Vec2, Vec3 } from "../basics/space.ts";
 
 /** An upright box, turned about the vertical. */
 export interface Box {

@@ -1,5 +1,5 @@
 import type { EntityRecord } from "../ontology/concept.ts";
-import type { Vec3 } from "../ontology/space.ts";
+import type { Vec3 } from "../basics/space.ts";
 import type { Store } from "./store.ts";
 
 const CELL_METRES = 6;

@@ -1,5 +1,5 @@
 // What a body tells its mind.
-import type { Json, JsonMap } from "../ontology/json.ts";
+import type { Json, JsonMap } from "../basics/json.ts";
 
 /** How an action ended. The three codes of failure name the phase in which it failed. */
 export type Outcome =

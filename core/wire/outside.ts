@@ -1,7 +1,7 @@
 // What the server says to minds outside it. What they may say is in outside_requests.ts.
 import type { EntityRecord } from "../ontology/concept.ts";
 import type { Fields } from "../ontology/field.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Notice } from "./notices.ts";
 import type { Fault } from "./report.ts";
 

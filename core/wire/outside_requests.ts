@@ -1,8 +1,8 @@
 // What minds outside the server may say to it. None of it is trusted until it has been through `readRequest`.
 import { z } from "zod";
-import { InputError } from "../ontology/input_error.ts";
-import { checkJson, isMap, show } from "../ontology/json.ts";
-import { suggest } from "../ontology/suggest.ts";
+import { InputError } from "../basics/input_error.ts";
+import { checkJson, isMap, show } from "../basics/json.ts";
+import { suggest } from "../basics/suggest.ts";
 import { map, mindCommand, name } from "./commands.ts";
 import { PROTOCOL_VERSION, type Ref } from "./outside.ts";
 import { TICKS_PER_SECOND } from "./time.ts";

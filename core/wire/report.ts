@@ -1,5 +1,5 @@
-import type { Json, JsonMap } from "../ontology/json.ts";
-import type { Vec3 } from "../ontology/space.ts";
+import type { Json, JsonMap } from "../basics/json.ts";
+import type { Vec3 } from "../basics/space.ts";
 import type { Interest } from "./commands.ts";
 import type { PerceptNotice } from "./notices.ts";
 

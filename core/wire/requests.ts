@@ -1,7 +1,7 @@
 // What the engine asks of workers. Every request after setup is stamped with its tick.
 import type { Concept, EntityRecord } from "../ontology/concept.ts";
 import type { Fields } from "../ontology/field.ts";
-import type { Json, JsonMap } from "../ontology/json.ts";
+import type { Json, JsonMap } from "../basics/json.ts";
 import type { InspectRequest } from "./inspection.ts";
 import type { MachineAnswer } from "./machine.ts";
 import type { Notice, Outcome } from "./notices.ts";

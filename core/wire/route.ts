@@ -1,4 +1,4 @@
-import type { Vec3 } from "../ontology/space.ts";
+import type { Vec3 } from "../basics/space.ts";
 
 /** A way from one place to another. */
 export interface Route {

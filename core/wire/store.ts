@@ -1,5 +1,5 @@
 import type { Concept, Entity, EntityRecord } from "../ontology/concept.ts";
-import { type Json, type JsonMap, sameJson } from "../ontology/json.ts";
+import { type Json, type JsonMap, sameJson } from "../basics/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 
 /** One change to the entities. Replaying a store's changes in order makes an exact replica. */

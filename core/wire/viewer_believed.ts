@@ -1,6 +1,6 @@
 // The world as one agent has it: the building, its own body, and whatever it believes of the rest.
 import { type Concept, type EntityRecord, isA, sensesOf } from "../ontology/concept.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Layout } from "./layout.ts";
 import type { BeliefView } from "./report.ts";
 import type { Store } from "./store.ts";

@@ -1,4 +1,4 @@
-import type { Vec2, Vec3 } from "../ontology/space.ts";
+import type { Vec2, Vec3 } from "../basics/space.ts";
 
 /** Where an entity is and how it is turned. Null stands for a field that is null or that it does not have. */
 export interface Pose {

@@ -1,5 +1,5 @@
 // What the server remembers of a run for those who inspect it.
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Cause } from "./commands.ts";
 import type { Delivery, Outcome } from "./notices.ts";
 

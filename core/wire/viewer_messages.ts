@@ -1,6 +1,6 @@
 import type { Concept, EntityRecord } from "../ontology/concept.ts";
 import type { Fields } from "../ontology/field.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Cause } from "./commands.ts";
 import type { Layout } from "./layout.ts";
 import type { AgentSummary, Fault, MindView, Timings } from "./report.ts";

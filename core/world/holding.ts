@@ -3,7 +3,7 @@ import type { Entity } from "../ontology/concept.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { extent } from "../ontology/kernel/extent.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
-import { advance, direction, raised, type Vec2, type Vec3 } from "../ontology/space.ts";
+import { advance, direction, raised, type Vec2, type Vec3 } from "../basics/space.ts";
 import type { Store } from "../wire/store.ts";
 
 type Held = Entity<typeof Movable>;

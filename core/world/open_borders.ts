@@ -2,7 +2,7 @@
 import type { Entity } from "../ontology/concept.ts";
 import type { Region } from "../ontology/kernel/building.ts";
 import { contains } from "../ontology/kernel/extent.ts";
-import { advance, direction, distance, type Vec3 } from "../ontology/space.ts";
+import { advance, direction, distance, type Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
 import { overlaps } from "./overlaps.ts";
 import type { Sightlines } from "./services.ts";

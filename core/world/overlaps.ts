@@ -1,4 +1,4 @@
-import type { Vec3 } from "../ontology/space.ts";
+import type { Vec3 } from "../basics/space.ts";
 import type { Box } from "../wire/layout.ts";
 
 /** What is lower than the one is stepped over, and what is higher than the other is walked under. In metres. */

@@ -1,9 +1,9 @@
-import { InputError } from "../ontology/input_error.ts";
-import { type JsonMap, show } from "../ontology/json.ts";
+import { InputError } from "../basics/input_error.ts";
+import { type JsonMap, show } from "../basics/json.ts";
 import { extent } from "../ontology/kernel/extent.ts";
 import { Movable } from "../ontology/kernel/things.ts";
-import type { Random } from "../ontology/random.ts";
-import { distance, type Vec3 } from "../ontology/space.ts";
+import type { Random } from "../basics/random.ts";
+import { distance, type Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
 import { overlaps, STEP_HEIGHT } from "./overlaps.ts";
 import { scatterAreas } from "./scatter_areas.ts";

@@ -1,8 +1,8 @@
 import type { Entity } from "../ontology/concept.ts";
-import type { JsonMap } from "../ontology/json.ts";
+import type { JsonMap } from "../basics/json.ts";
 import { Floor } from "../ontology/kernel/building.ts";
 import { Prop } from "../ontology/kernel/things.ts";
-import { direction, type Vec3 } from "../ontology/space.ts";
+import { direction, type Vec3 } from "../basics/space.ts";
 import type { Store } from "../wire/store.ts";
 import { TICK_SECONDS } from "../wire/time.ts";
 import type { Physics, Rotation } from "./services.ts";

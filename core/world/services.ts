@@ -1,4 +1,4 @@
-import type { Vec2, Vec3 } from "../ontology/space.ts";
+import type { Vec2, Vec3 } from "../basics/space.ts";
 import type { Box, Layout } from "../wire/layout.ts";
 import type { Barrier, Progress } from "../wire/requests.ts";
 import type { Route } from "../wire/route.ts";

@@ -1,7 +1,7 @@
 import { Body } from "../ontology/kernel/body.ts";
 import { extent } from "../ontology/kernel/extent.ts";
 import { Prop } from "../ontology/kernel/things.ts";
-import { advance, distance } from "../ontology/space.ts";
+import { advance, distance } from "../basics/space.ts";
 import type { Store } from "../wire/store.ts";
 import type { Holding } from "./holding.ts";
 import type { Crowd } from "./services.ts";

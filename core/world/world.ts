@@ -1,11 +1,11 @@
 import type { Entity, EntityRecord } from "../ontology/concept.ts";
-import { type JsonMap, sameJson } from "../ontology/json.ts";
+import { type JsonMap, sameJson } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Door, Floor, Opening, Region, Span, Wall } from "../ontology/kernel/building.ts";
 import { area, contains } from "../ontology/kernel/extent.ts";
 import { Level } from "../ontology/kernel/level.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
-import type { Vec2, Vec3 } from "../ontology/space.ts";
+import type { Vec2, Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
 import { Neighbours } from "../wire/neighbours.ts";
 import type { Store } from "../wire/store.ts";

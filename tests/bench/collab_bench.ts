@@ -5,7 +5,7 @@ import process from "node:process";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { Random } from "../../core/ontology/random.ts";
+import { Random } from "../../core/basics/random.ts";
 import { Peer } from "../collab/peer.ts";
 import { randomEdit } from "../collab/random_edits.ts";
 import type { Ticks } from "./collab_server.ts";

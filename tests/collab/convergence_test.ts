@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import { describe, it } from "#bdd";
 import { Projection } from "../../core/collab/projection.ts";
 import type { EntityRecord } from "../../core/ontology/concept.ts";
-import { Random } from "../../core/ontology/random.ts";
+import { Random } from "../../core/basics/random.ts";
 import { serve } from "../../core/server/serve.ts";
 import { splitKey } from "../../core/wire/documents.ts";
 import { eventually } from "../server/eventually.ts";

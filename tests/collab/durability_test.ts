@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { after, before, describe, it } from "#bdd";
 import { DataFolder } from "../../core/collab/data_folder.ts";
 import { SCENE_FILE, SceneStore } from "../../core/collab/scene_store.ts";
-import { Random } from "../../core/ontology/random.ts";
+import { Random } from "../../core/basics/random.ts";
 import { serve } from "../../core/server/serve.ts";
 import { CLOSE, EDITS } from "../../core/wire/documents.ts";
 import { eventually } from "../server/eventually.ts";

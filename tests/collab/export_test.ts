@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, it } from "#bdd";
 import { runScenario } from "incarna/host";
 import { loadEdits } from "../../core/collab/load_edits.ts";
-import { isMap, type Json } from "../../core/ontology/json.ts";
+import { isMap, type Json } from "../../core/basics/json.ts";
 import { writeEditsFile } from "../../core/wire/documents_file.ts";
 import { incarna } from "../support/cli.ts";
 import { inFolder, script } from "../support/script.ts";

@@ -1,4 +1,4 @@
-import type { Random } from "../../core/ontology/random.ts";
+import type { Random } from "../../core/basics/random.ts";
 
 const SHARED_ENTITIES = 12;
 const COLOURS = ["red", "teal", "olive", "navy"];

@@ -2,7 +2,7 @@ import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
-import { InputError } from "../../core/ontology/input_error.ts";
+import { InputError } from "../../core/basics/input_error.ts";
 import { floorArea } from "../../core/world/levels/floor_area.ts";
 import type { Level } from "../../core/world/levels/level.ts";
 import { readLevel } from "../../core/world/levels/read_level.ts";

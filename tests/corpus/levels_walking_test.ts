@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { startRun } from "incarna/host";
-import { distance } from "../../core/ontology/space.ts";
+import { distance } from "../../core/basics/space.ts";
 import { insideTest } from "../../core/world/levels/edges.ts";
 import { readLevel } from "../../core/world/levels/read_level.ts";
 import { readScen } from "../../core/world/levels/read_scen.ts";

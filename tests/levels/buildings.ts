@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { Vec3 } from "../../core/ontology/space.ts";
+import type { Vec3 } from "../../core/basics/space.ts";
 import { gltf } from "../world/levels/samples.ts";
 import { boxMesh } from "../world/navigation_layouts.ts";
 

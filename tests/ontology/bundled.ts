@@ -1,6 +1,6 @@
 import * as concepts from "incarna/concepts";
 import type { Concept } from "../../core/ontology/concept.ts";
-import { isMap } from "../../core/ontology/json.ts";
+import { isMap } from "../../core/basics/json.ts";
 import { Ontology } from "../../core/ontology/ontology.ts";
 
 /** The concepts among a module's exports. */

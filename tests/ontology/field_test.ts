@@ -5,7 +5,7 @@ import { checkField } from "../../core/ontology/check_field.ts";
 import { checkValue } from "../../core/ontology/check_value.ts";
 import { checkChanges, checkValues } from "../../core/ontology/check_values.ts";
 import { field, type FieldSpec } from "../../core/ontology/field.ts";
-import { InputError } from "../../core/ontology/input_error.ts";
+import { InputError } from "../../core/basics/input_error.ts";
 import { Door } from "../../core/ontology/kernel/building.ts";
 
 function check(spec: FieldSpec, value: unknown): unknown {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { affordances } from "../../core/ontology/affordances.ts";
 import type { Declaration } from "../../core/ontology/concept.ts";
-import { InputError } from "../../core/ontology/input_error.ts";
+import { InputError } from "../../core/basics/input_error.ts";
 import { bundledOntology } from "./bundled.ts";
 
 const LAMP: Declaration = {

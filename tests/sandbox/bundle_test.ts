@@ -1,7 +1,7 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { InputError } from "../../core/ontology/input_error.ts";
+import { InputError } from "../../core/basics/input_error.ts";
 import { Workspace } from "./fixtures.ts";
 
 describe("a bundle", () => {

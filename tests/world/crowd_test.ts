@@ -1,6 +1,6 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
-import { distance, type Vec3 } from "../../core/ontology/space.ts";
+import { distance, type Vec3 } from "../../core/basics/space.ts";
 import { STUCK_SECONDS } from "../../core/world/crowd/walking.ts";
 import { scatter, throughOneDoor, TICK, Trial } from "./crowd_trials.ts";
 import { clearance, layoutOf, seeded, slab, table, turning, twoRooms, twoStoreys, wall } from "./navigation_layouts.ts";

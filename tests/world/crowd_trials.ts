@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Vec2, Vec3 } from "../../core/ontology/space.ts";
+import type { Vec2, Vec3 } from "../../core/basics/space.ts";
 import type { Layout } from "../../core/wire/layout.ts";
 import { createCrowd } from "../../core/world/crowd/crowd.ts";
 import { createNavigation, type MeshNavigation } from "../../core/world/navigation/navigation.ts";

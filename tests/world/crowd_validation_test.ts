@@ -1,6 +1,6 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
-import type { Vec2 } from "../../core/ontology/space.ts";
+import type { Vec2 } from "../../core/basics/space.ts";
 import { scatter, speedAtDensity, throughOneDoor, Trial } from "./crowd_trials.ts";
 import { layoutOf, seeded, slab } from "./navigation_layouts.ts";
 

@@ -1,4 +1,4 @@
-import type { Vec2, Vec3 } from "../../core/ontology/space.ts";
+import type { Vec2, Vec3 } from "../../core/basics/space.ts";
 import type { Doorway, Layout, Slab, Solid, TriangleMesh } from "../../core/wire/layout.ts";
 import type { RouteQuery } from "../../core/world/services.ts";
 

@@ -1,6 +1,6 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
-import { distance, type Vec3 } from "../../core/ontology/space.ts";
+import { distance, type Vec3 } from "../../core/basics/space.ts";
 import type { Layout } from "../../core/wire/layout.ts";
 import type { Route } from "../../core/wire/route.ts";
 import { createNavigation, type MeshNavigation } from "../../core/world/navigation/navigation.ts";

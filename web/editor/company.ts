@@ -1,7 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import type { WebsocketProvider } from "y-websocket";
-import { isMap } from "../../core/ontology/json.ts";
-import type { Vec3 } from "../../core/ontology/space.ts";
+import { isMap } from "../../core/basics/json.ts";
+import type { Vec3 } from "../../core/basics/space.ts";
 import type { Presence } from "../../core/wire/documents.ts";
 import { isPlace } from "./geometry.ts";
 import { keep, recall } from "./keepsakes.ts";

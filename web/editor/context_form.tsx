@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { isMap, type Json, type JsonMap } from "../../core/ontology/json.ts";
+import { isMap, type Json, type JsonMap } from "../../core/basics/json.ts";
 import { keyOf, splitKey } from "../../core/wire/documents.ts";
 import type { Editor, Subject } from "./editor.ts";
 import { FieldInput, readLoosely, spellLoosely } from "./field_input.tsx";

@@ -1,6 +1,6 @@
 import { isA } from "../../core/ontology/concept.ts";
-import type { JsonMap } from "../../core/ontology/json.ts";
-import type { Vec3 } from "../../core/ontology/space.ts";
+import type { JsonMap } from "../../core/basics/json.ts";
+import type { Vec3 } from "../../core/basics/space.ts";
 import type { Subject } from "./editor.ts";
 import {
   apart,

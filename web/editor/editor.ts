@@ -1,6 +1,6 @@
 import { effect, signal } from "@preact/signals";
 import type { Concept } from "../../core/ontology/concept.ts";
-import type { Json, JsonMap } from "../../core/ontology/json.ts";
+import type { Json, JsonMap } from "../../core/basics/json.ts";
 import { CONCEPT, keyOf, type Refusals, type Rooms, ROOMS_PATH, splitKey } from "../../core/wire/documents.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
 import { ask } from "./api.ts";

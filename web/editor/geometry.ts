@@ -1,7 +1,7 @@
 // Outlines and moves of entities on the ground, worked out from their concepts alone.
 import { type Concept, isA } from "../../core/ontology/concept.ts";
-import type { Json, JsonMap } from "../../core/ontology/json.ts";
-import type { Vec2, Vec3 } from "../../core/ontology/space.ts";
+import type { Json, JsonMap } from "../../core/basics/json.ts";
+import type { Vec2, Vec3 } from "../../core/basics/space.ts";
 
 const SMALLEST_OUTLINE = 0.4;
 const OPENING_DEPTH = 0.3;

@@ -1,7 +1,7 @@
 import type { Concept } from "../../core/ontology/concept.ts";
 import type { FieldSpec } from "../../core/ontology/field.ts";
-import type { Json, JsonMap } from "../../core/ontology/json.ts";
-import type { Vec3 } from "../../core/ontology/space.ts";
+import type { Json, JsonMap } from "../../core/basics/json.ts";
+import type { Vec3 } from "../../core/basics/space.ts";
 import type { Store } from "../../core/wire/store.ts";
 import { apart } from "./geometry.ts";
 

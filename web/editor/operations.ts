@@ -1,7 +1,7 @@
 // What can be done to entities. Each is one step to undo.
 import { type Concept, isA } from "../../core/ontology/concept.ts";
-import { type JsonMap, sameJson } from "../../core/ontology/json.ts";
-import type { Vec2 } from "../../core/ontology/space.ts";
+import { type JsonMap, sameJson } from "../../core/basics/json.ts";
+import type { Vec2 } from "../../core/basics/space.ts";
 import { CONCEPT, keyOf } from "../../core/wire/documents.ts";
 import type { Editor, Subject } from "./editor.ts";
 import { apart, canMove, centreOf, endsOf, moved, nearestOn, offset, turned } from "./geometry.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { isA } from "../../core/ontology/concept.ts";
-import type { Vec2, Vec3 } from "../../core/ontology/space.ts";
+import type { Vec2, Vec3 } from "../../core/basics/space.ts";
 import { splitKey } from "../../core/wire/documents.ts";
 import type { SceneView } from "../scene/scene_view.ts";
 import type { Peer } from "./company.ts";

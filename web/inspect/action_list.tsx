@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { JsonMap } from "../../core/ontology/json.ts";
+import type { JsonMap } from "../../core/basics/json.ts";
 import type { AgentSummary } from "../../core/wire/report.ts";
 import type { ActionRecord } from "../../core/wire/viewer_history.ts";
 import type { ViewerState } from "../model/viewer_state.ts";

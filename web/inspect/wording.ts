@@ -1,5 +1,5 @@
 // Percepts, causes and outcomes in words.
-import type { JsonMap } from "../../core/ontology/json.ts";
+import type { JsonMap } from "../../core/basics/json.ts";
 import type { Ontology } from "../../core/ontology/ontology.ts";
 import type { Cause } from "../../core/wire/commands.ts";
 import { formatValue } from "../panels/format.ts";

@@ -1,5 +1,5 @@
 import { Quaternion, Vector3 } from "three";
-import type { Vec2 } from "../../core/ontology/space.ts";
+import type { Vec2 } from "../../core/basics/space.ts";
 import type { Pose } from "../../core/wire/viewer_frames.ts";
 
 /** An entity's pose as drawn, gliding towards the latest that the server sent. */

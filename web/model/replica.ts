@@ -1,5 +1,5 @@
 import type { Concept, EntityRecord } from "../../core/ontology/concept.ts";
-import { type JsonMap, sameJson } from "../../core/ontology/json.ts";
+import { type JsonMap, sameJson } from "../../core/basics/json.ts";
 import { Ontology } from "../../core/ontology/ontology.ts";
 import type { Layout } from "../../core/wire/layout.ts";
 import { Store } from "../../core/wire/store.ts";

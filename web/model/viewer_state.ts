@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { Vec3 } from "../../core/ontology/space.ts";
+import type { Vec3 } from "../../core/basics/space.ts";
 import type { AgentSummary } from "../../core/wire/report.ts";
 import { TICK_SECONDS } from "../../core/wire/time.ts";
 import type { Frame } from "../../core/wire/viewer_frames.ts";

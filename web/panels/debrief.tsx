@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { isMap } from "../../core/ontology/json.ts";
+import { isMap } from "../../core/basics/json.ts";
 import type { Debrief, Mark, NormReport, SceneReport } from "../../core/wire/debrief.ts";
 
 type Status = NormReport["status"];

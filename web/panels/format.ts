@@ -1,4 +1,4 @@
-import type { Json } from "../../core/ontology/json.ts";
+import type { Json } from "../../core/basics/json.ts";
 
 const MAX_VALUE_CHARACTERS = 400;
 

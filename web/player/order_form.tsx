@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Concept, EntityRecord } from "../../core/ontology/concept.ts";
 import type { FieldSpec } from "../../core/ontology/field.ts";
-import { InputError } from "../../core/ontology/input_error.ts";
+import { InputError } from "../../core/basics/input_error.ts";
 import type { Store } from "../../core/wire/store.ts";
 import type { Order } from "../../core/wire/viewer_messages.ts";
 import { nameOf } from "../model/replica.ts";

@@ -3,8 +3,8 @@ import { affordances } from "../../core/ontology/affordances.ts";
 import { checkInstance } from "../../core/ontology/check_entity.ts";
 import { type Concept, type EntityRecord, isA } from "../../core/ontology/concept.ts";
 import type { FieldSpec } from "../../core/ontology/field.ts";
-import type { Json, JsonMap } from "../../core/ontology/json.ts";
-import { distance, type Vec2, type Vec3 } from "../../core/ontology/space.ts";
+import type { Json, JsonMap } from "../../core/basics/json.ts";
+import { distance, type Vec2, type Vec3 } from "../../core/basics/space.ts";
 import type { Store } from "../../core/wire/store.ts";
 import { MAX_ORDERS_IN_A_ROW, type Order } from "../../core/wire/viewer_messages.ts";
 

@@ -1,6 +1,6 @@
 import { effect, signal } from "@preact/signals";
 import { Box3, Color, Scene, Vector3 } from "three";
-import type { Vec2, Vec3 } from "../../core/ontology/space.ts";
+import type { Vec2, Vec3 } from "../../core/basics/space.ts";
 import type { Replica } from "../model/replica.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
 import { Building } from "./building/building.ts";

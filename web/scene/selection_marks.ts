@@ -1,5 +1,5 @@
 import { CircleGeometry, Group, Line3, Vector3 } from "three";
-import type { Vec3 } from "../../core/ontology/space.ts";
+import type { Vec3 } from "../../core/basics/space.ts";
 import type { Layout } from "../../core/wire/layout.ts";
 import { playedBy } from "../../core/wire/viewer_messages.ts";
 import { headingOf } from "../model/pose_track.ts";

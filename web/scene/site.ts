@@ -1,5 +1,5 @@
 import { Box3, Vector3 } from "three";
-import type { Vec3 } from "../../core/ontology/space.ts";
+import type { Vec3 } from "../../core/basics/space.ts";
 import type { Box } from "../../core/wire/layout.ts";
 import type { Replica } from "../model/replica.ts";
 

@@ -1,6 +1,6 @@
 import type { Concept } from "../../ontology/concept.ts";
-import { InputError } from "../../ontology/input_error.ts";
-import type { JsonMap } from "../../ontology/json.ts";
+import { InputError } from "../../basics/input_error.ts";
+import type { JsonMap } from "../../basics/json.ts";
 import type { Scheduling } from "../../wire/commands.ts";
 import type { ActionState } from "../../wire/notices.ts";
 import type { ActionNews } from "../../wire/requests.ts";

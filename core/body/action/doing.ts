@@ -1,5 +1,5 @@
 import type { Concept, Condition } from "../../ontology/concept.ts";
-import type { JsonMap } from "../../ontology/json.ts";
+import type { JsonMap } from "../../basics/json.ts";
 import type { Scheduling } from "../../wire/commands.ts";
 import type { Delivery, Outcome } from "../../wire/notices.ts";
 import type { ActionNews } from "../../wire/requests.ts";

@@ -1,5 +1,5 @@
 import { isA } from "../../ontology/concept.ts";
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import { JointAction } from "../../ontology/kernel/happenings.ts";
 import type { PartnerNews } from "../../wire/notices.ts";
 import { ticksIn } from "../../wire/time.ts";

@@ -1,5 +1,5 @@
-import { InputError } from "../../ontology/input_error.ts";
-import type { JsonMap } from "../../ontology/json.ts";
+import { InputError } from "../../basics/input_error.ts";
+import type { JsonMap } from "../../basics/json.ts";
 import { Body } from "../../ontology/kernel/body.ts";
 import { Act } from "../../ontology/kernel/happenings.ts";
 import type { SenseData } from "../../wire/notices.ts";

@@ -1,6 +1,6 @@
 import type { EntityRecord } from "../../ontology/concept.ts";
-import { type Json, type JsonMap, sameJson } from "../../ontology/json.ts";
-import { distance } from "../../ontology/space.ts";
+import { type Json, type JsonMap, sameJson } from "../../basics/json.ts";
+import { distance } from "../../basics/space.ts";
 import { matches } from "../../ontology/where.ts";
 import type { SenseData } from "../../wire/notices.ts";
 import type { SensorSpec } from "../../wire/replies.ts";

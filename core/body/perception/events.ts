@@ -1,7 +1,7 @@
 import type { Concept, EntityRecord } from "../../ontology/concept.ts";
-import { InputError } from "../../ontology/input_error.ts";
-import type { JsonMap } from "../../ontology/json.ts";
-import type { Vec3 } from "../../ontology/space.ts";
+import { InputError } from "../../basics/input_error.ts";
+import type { JsonMap } from "../../basics/json.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import { ticksIn } from "../../wire/time.ts";
 import type { Simulation } from "../simulation.ts";
 import type { Stimulus } from "./senses.ts";

@@ -1,5 +1,5 @@
 import { type Concept, isA } from "../../ontology/concept.ts";
-import type { JsonMap } from "../../ontology/json.ts";
+import type { JsonMap } from "../../basics/json.ts";
 import type { Ontology } from "../../ontology/ontology.ts";
 import type { ComputedFields } from "./computed_fields.ts";
 import type { Senses } from "./senses.ts";

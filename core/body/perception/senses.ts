@@ -1,7 +1,7 @@
 import { type Concept, type EntityRecord, sensesOf } from "../../ontology/concept.ts";
-import type { Json, JsonMap } from "../../ontology/json.ts";
+import type { Json, JsonMap } from "../../basics/json.ts";
 import { Hazard } from "../../ontology/kernel/things.ts";
-import { angleBetween, direction, distance, type Vec3 } from "../../ontology/space.ts";
+import { angleBetween, direction, distance, type Vec3 } from "../../basics/space.ts";
 import type { SenseData } from "../../wire/notices.ts";
 import type { SensorSpec } from "../../wire/replies.ts";
 import type { Probe, Signal } from "../../wire/requests.ts";

@@ -1,6 +1,6 @@
 import type { Concept } from "../../ontology/concept.ts";
-import { InputError } from "../../ontology/input_error.ts";
-import type { JsonMap } from "../../ontology/json.ts";
+import { InputError } from "../../basics/input_error.ts";
+import type { JsonMap } from "../../basics/json.ts";
 import { matches } from "../../ontology/where.ts";
 import type { Interest } from "../../wire/commands.ts";
 import { MAX_SUBSCRIPTIONS } from "../../wire/interest.ts";

@@ -1,8 +1,8 @@
 import { checkValues } from "../../ontology/check_values.ts";
-import { InputError } from "../../ontology/input_error.ts";
-import type { JsonMap } from "../../ontology/json.ts";
+import { InputError } from "../../basics/input_error.ts";
+import type { JsonMap } from "../../basics/json.ts";
 import type { Ontology } from "../../ontology/ontology.ts";
-import { suggest } from "../../ontology/suggest.ts";
+import { suggest } from "../../basics/suggest.ts";
 import type { LoadReply } from "../../wire/replies.ts";
 import { resolveParams } from "../params.ts";
 import type { Peer } from "../peer.ts";

@@ -1,4 +1,4 @@
-import { type JsonMap, sameJson } from "../../ontology/json.ts";
+import { type JsonMap, sameJson } from "../../basics/json.ts";
 import { Body } from "../../ontology/kernel/body.ts";
 import { Door, Wall } from "../../ontology/kernel/building.ts";
 import type { ActionCommand, ActionQuestion, WorldCommand } from "../../wire/commands.ts";

@@ -1,5 +1,5 @@
 import type { Concept } from "../../ontology/concept.ts";
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import type { Ontology } from "../../ontology/ontology.ts";
 import type { PluginManifest } from "../../wire/replies.ts";
 import type { Confinement } from "./confinement.ts";

@@ -1,4 +1,4 @@
-import type { JsonMap } from "../../ontology/json.ts";
+import type { JsonMap } from "../../basics/json.ts";
 import type { MachineAnswer, MachineCommand } from "../../wire/machine.ts";
 import type { ActReply } from "../../wire/replies.ts";
 import type { SetupRequest } from "../../wire/requests.ts";

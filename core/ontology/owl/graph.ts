@@ -1,4 +1,4 @@
-import { InputError } from "../input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import { MAX_IRI_CHARACTERS, MAX_LOOKUPS, MAX_STATEMENTS } from "./limits.ts";
 import { RDF, type Term, TYPE } from "./terms.ts";
 

@@ -1,7 +1,7 @@
 import { MAX_FIELDS } from "../build_concept.ts";
 import { checkValue } from "../check_value.ts";
 import type { FieldSpec } from "../field.ts";
-import { type Json, sameJson } from "../json.ts";
+import { type Json, sameJson } from "../../basics/json.ts";
 import { describe, type Expression, partsOf, type Restriction } from "./expression.ts";
 import type { PlacedClass } from "./place_classes.ts";
 import type { Ranges } from "./ranges.ts";

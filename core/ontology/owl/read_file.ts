@@ -1,4 +1,4 @@
-import { InputError } from "../input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import { MAX_FILE_BYTES } from "./limits.ts";
 
 export function checkFileSize(bytes: number, file: string): void {

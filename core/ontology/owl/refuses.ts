@@ -1,4 +1,4 @@
-import { InputError } from "../input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 
 /** Whether one of the ontology's own checks turns something down. */
 export function refuses(attempt: () => unknown): boolean {

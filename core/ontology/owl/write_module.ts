@@ -1,6 +1,6 @@
 import type { Concept } from "../concept.ts";
 import type { FieldSpec } from "../field.ts";
-import { isMap } from "../json.ts";
+import { isMap } from "../../basics/json.ts";
 import { DEFAULT_BASES } from "./place_classes.ts";
 import type { ImportedKind } from "./choices.ts";
 import { unusedName } from "./names.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import {
   type ErrorCode,
   MIND_SOCKET,

@@ -3,7 +3,7 @@ import { Clock } from "../../mind/clock.ts";
 import type { Me } from "../../mind/me.ts";
 import { checkOptions } from "../../ontology/check_values.ts";
 import type { Concept, EntityConcept, InputsOf } from "../../ontology/concept.ts";
-import { deepFreeze, type Json, type JsonMap } from "../../ontology/json.ts";
+import { deepFreeze, type Json, type JsonMap } from "../../basics/json.ts";
 import { Ontology } from "../../ontology/ontology.ts";
 import type {
   BodyListing,

@@ -1,6 +1,6 @@
 // The part of the Chat Completions format that a language-model mind uses.
 import { z } from "zod";
-import type { JsonMap } from "../../ontology/json.ts";
+import type { JsonMap } from "../../basics/json.ts";
 
 const toolCall = z.object({
   id: z.string(),

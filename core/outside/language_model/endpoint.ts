@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import type { AssistantMessage, ChatRequest, ModelReply } from "./chat.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 120;

@@ -2,10 +2,10 @@ import type { Belief } from "../../mind/beliefs.ts";
 import type { Me } from "../../mind/me.ts";
 import type { Percept } from "../../mind/subscription.ts";
 import type { Concept } from "../../ontology/concept.ts";
-import { type Json, sameJson } from "../../ontology/json.ts";
+import { type Json, sameJson } from "../../basics/json.ts";
 import { Act, WorldEvent } from "../../ontology/kernel/happenings.ts";
 import { Thing } from "../../ontology/kernel/things.ts";
-import { distance, type Vec3 } from "../../ontology/space.ts";
+import { distance, type Vec3 } from "../../basics/space.ts";
 
 /** The nearest are shown. */
 const MAX_BELIEFS_SHOWN = 40;

@@ -2,10 +2,10 @@ import type { Me } from "../../mind/me.ts";
 import { checkValues } from "../../ontology/check_values.ts";
 import type { Concept } from "../../ontology/concept.ts";
 import { field, type Fields } from "../../ontology/field.ts";
-import { InputError } from "../../ontology/input_error.ts";
-import { isMap, type JsonMap, show } from "../../ontology/json.ts";
+import { InputError } from "../../basics/input_error.ts";
+import { isMap, type JsonMap, show } from "../../basics/json.ts";
 import { fieldsSchema } from "../../ontology/json_schema.ts";
-import { suggest } from "../../ontology/suggest.ts";
+import { suggest } from "../../basics/suggest.ts";
 import type { Tool, ToolCall } from "./chat.ts";
 import type { Situation } from "./situation.ts";
 

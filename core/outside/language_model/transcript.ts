@@ -1,6 +1,6 @@
 // A transcript is JSON Lines: a heading, and then one entry for each call to the model.
 import { z } from "zod";
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import { modelReply } from "./chat.ts";
 
 const TRANSCRIPT_VERSION = 1;

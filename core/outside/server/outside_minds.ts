@@ -1,8 +1,8 @@
 import type { Run } from "../../engine/run.ts";
-import { InputError } from "../../ontology/input_error.ts";
-import { sameJson } from "../../ontology/json.ts";
+import { InputError } from "../../basics/input_error.ts";
+import { sameJson } from "../../basics/json.ts";
 import { Body } from "../../ontology/kernel/body.ts";
-import { suggest } from "../../ontology/suggest.ts";
+import { suggest } from "../../basics/suggest.ts";
 import { PROTOCOL_VERSION } from "../../wire/outside.ts";
 import { type Hello, Malformed, readRequest } from "../../wire/outside_requests.ts";
 import { type FatalCode, MAX_BACKLOG_CHARACTERS, type Socket, turnAway } from "./channel.ts";

@@ -1,5 +1,5 @@
 import type { EntityRecord } from "../../ontology/concept.ts";
-import { type Json, sameJson } from "../../ontology/json.ts";
+import { type Json, sameJson } from "../../basics/json.ts";
 import { Movable } from "../../ontology/kernel/things.ts";
 import type { OwnBody, Tick } from "../../wire/outside.ts";
 import type { Store } from "../../wire/store.ts";

@@ -1,5 +1,5 @@
 // What each request of a session does.
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import { ontologySchema } from "../../ontology/json_schema.ts";
 import { Body } from "../../ontology/kernel/body.ts";
 import type { BodyListing, OwnBody, Results } from "../../wire/outside.ts";

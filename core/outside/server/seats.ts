@@ -1,7 +1,7 @@
 import type { Reins, Run, Verdict } from "../../engine/run.ts";
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import { Body } from "../../ontology/kernel/body.ts";
-import { suggest } from "../../ontology/suggest.ts";
+import { suggest } from "../../basics/suggest.ts";
 import type { MindCommand } from "../../wire/commands.ts";
 import type { Notice } from "../../wire/notices.ts";
 import { COMMAND_DELAY_TICKS, TICKS_PER_SECOND } from "../../wire/time.ts";

@@ -1,7 +1,7 @@
 import type { Declaration } from "../../ontology/concept.ts";
 import type { FieldSpec } from "../../ontology/field.ts";
-import { InputError } from "../../ontology/input_error.ts";
-import { isMap, type JsonMap } from "../../ontology/json.ts";
+import { InputError } from "../../basics/input_error.ts";
+import { isMap, type JsonMap } from "../../basics/json.ts";
 
 const DEFINERS = {
   entity: "defineEntity",

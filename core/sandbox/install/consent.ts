@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import { isFile } from "../paths.ts";
 import { JsonFile } from "./json_file.ts";
 import type { LockEntry } from "./lock_file.ts";

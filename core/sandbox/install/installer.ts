@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import { isFile, realPath } from "../paths.ts";
 import { consentFile, consentFolder, consentText, hasConsent } from "./consent.ts";
 import { type Content, hashOf, writeContent } from "./content.ts";

@@ -6,10 +6,10 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { decodeText } from "../../ontology/decode_text.ts";
-import { InputError } from "../../ontology/input_error.ts";
-import { show } from "../../ontology/json.ts";
-import { suggest } from "../../ontology/suggest.ts";
+import { decodeText } from "../../basics/decode_text.ts";
+import { InputError } from "../../basics/input_error.ts";
+import { show } from "../../basics/json.ts";
+import { suggest } from "../../basics/suggest.ts";
 
 const MAX_BYTES = 1024 * 1024;
 /** The parser recurses, so text that opens more brackets than this could exhaust the stack. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { InputError } from "../../ontology/input_error.ts";
-import { suggest } from "../../ontology/suggest.ts";
+import { InputError } from "../../basics/input_error.ts";
+import { suggest } from "../../basics/suggest.ts";
 import { readBounded } from "../imports/manifest.ts";
 import { isFile } from "../paths.ts";
 import { JsonFile } from "./json_file.ts";

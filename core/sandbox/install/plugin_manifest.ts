@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { InputError } from "../../ontology/input_error.ts";
-import { suggest } from "../../ontology/suggest.ts";
+import { InputError } from "../../basics/input_error.ts";
+import { suggest } from "../../basics/suggest.ts";
 import { SOURCE_FILE } from "../imports/resolver.ts";
 import { JsonFile } from "./json_file.ts";
 import { MANIFEST_FILE, PLUGIN_NAME } from "./layout.ts";

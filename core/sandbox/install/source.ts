@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import { describeBytes } from "../limits.ts";
 import { isFile, realPath, shownPath } from "../paths.ts";
 import { type Content, MAX_CONTENT_BYTES } from "./content.ts";

@@ -1,4 +1,4 @@
-import { sameJson } from "../../ontology/json.ts";
+import { sameJson } from "../../basics/json.ts";
 import { Act, Action } from "../../ontology/kernel/happenings.ts";
 import { type Debrief, DEBRIEF_METRIC } from "../../wire/debrief.ts";
 import type { EndedAction } from "../../wire/requests.ts";

@@ -2,10 +2,10 @@ import { checkName, checkSeconds } from "../../ontology/check_value.ts";
 import { checkOptions } from "../../ontology/check_values.ts";
 import type { Concept, Entity } from "../../ontology/concept.ts";
 import { requireConcept } from "../../ontology/declare.ts";
-import { InputError } from "../../ontology/input_error.ts";
-import { type JsonMap, show } from "../../ontology/json.ts";
+import { InputError } from "../../basics/input_error.ts";
+import { type JsonMap, show } from "../../basics/json.ts";
 import type { Body } from "../../ontology/kernel/body.ts";
-import { suggest } from "../../ontology/suggest.ts";
+import { suggest } from "../../basics/suggest.ts";
 import { checkWhere } from "../../ontology/where.ts";
 import type { WorldReader } from "../plugin.ts";
 

@@ -1,5 +1,5 @@
 import type { Entity } from "../../ontology/concept.ts";
-import type { JsonMap } from "../../ontology/json.ts";
+import type { JsonMap } from "../../basics/json.ts";
 import { Body } from "../../ontology/kernel/body.ts";
 import { checkWhere, matches } from "../../ontology/where.ts";
 import type { Delivery } from "../../wire/notices.ts";

@@ -1,4 +1,4 @@
-import { distance } from "../../ontology/space.ts";
+import { distance } from "../../basics/space.ts";
 import { norm } from "../navigation/convex.ts";
 import type { Bodies } from "./bodies.ts";
 import type { Itinerary } from "./itinerary.ts";

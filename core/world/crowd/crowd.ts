@@ -1,4 +1,4 @@
-import type { Vec2, Vec3 } from "../../ontology/space.ts";
+import type { Vec2, Vec3 } from "../../basics/space.ts";
 import type { Layout } from "../../wire/layout.ts";
 import { norm } from "../navigation/convex.ts";
 import type { MeshNavigation } from "../navigation/navigation.ts";

@@ -1,4 +1,4 @@
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import { type Block, offsetFrom, standsAt } from "../navigation/block.ts";
 import { type Barred, barredBy, type Cell, NOTHING_BARRED } from "../navigation/cell.ts";
 import { nearestIn, norm, type Point } from "../navigation/convex.ts";

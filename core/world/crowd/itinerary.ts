@@ -1,4 +1,4 @@
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import { norm, side } from "../navigation/convex.ts";
 import { SAME_FLOOR } from "../navigation/dimensions.ts";
 import type { Spot } from "../navigation/nav_mesh.ts";

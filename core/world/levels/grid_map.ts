@@ -1,5 +1,5 @@
-import { InputError } from "../../ontology/input_error.ts";
-import type { Vec2 } from "../../ontology/space.ts";
+import { InputError } from "../../basics/input_error.ts";
+import type { Vec2 } from "../../basics/space.ts";
 import type { Solid } from "../../wire/layout.ts";
 import { type Level, quote, type Source, WALL_SOUND_LOSS } from "./level.ts";
 

@@ -1,4 +1,4 @@
-import { InputError } from "../../ontology/input_error.ts";
+import { InputError } from "../../basics/input_error.ts";
 import type { Layout } from "../../wire/layout.ts";
 
 /** The geometry in a level file, as plain JSON data. */

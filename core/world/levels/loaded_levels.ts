@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { InputError } from "../../ontology/input_error.ts";
-import type { JsonMap } from "../../ontology/json.ts";
-import type { Vec3 } from "../../ontology/space.ts";
+import { InputError } from "../../basics/input_error.ts";
+import type { JsonMap } from "../../basics/json.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import type { Layout } from "../../wire/layout.ts";
 import { floorArea } from "./floor_area.ts";
 import type { Level } from "./level.ts";

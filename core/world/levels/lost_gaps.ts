@@ -1,4 +1,4 @@
-import { advance, distance, raised, type Vec2, type Vec3 } from "../../ontology/space.ts";
+import { advance, distance, raised, type Vec2, type Vec3 } from "../../basics/space.ts";
 import { type Block, offsetFrom, standsAt } from "../navigation/block.ts";
 import { isNear } from "../navigation/bounds.ts";
 import type { Point } from "../navigation/convex.ts";

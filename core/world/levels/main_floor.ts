@@ -1,5 +1,5 @@
-import type { Random } from "../../ontology/random.ts";
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Random } from "../../basics/random.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import { boundsAround } from "../navigation/bounds.ts";
 import { BoundsIndex } from "../navigation/bounds_index.ts";
 import { areaOf, contains } from "../navigation/convex.ts";

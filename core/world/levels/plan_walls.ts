@@ -1,4 +1,4 @@
-import type { Vec2 } from "../../ontology/space.ts";
+import type { Vec2 } from "../../basics/space.ts";
 import type { Solid } from "../../wire/layout.ts";
 import { type Edge, forClosePairs } from "./edges.ts";
 import { type Source, WALL_SOUND_LOSS } from "./level.ts";

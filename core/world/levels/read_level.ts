@@ -1,5 +1,5 @@
-import { decodeText } from "../../ontology/decode_text.ts";
-import { InputError } from "../../ontology/input_error.ts";
+import { decodeText } from "../../basics/decode_text.ts";
+import { InputError } from "../../basics/input_error.ts";
 import { isGlb, readGlb, readGltf } from "./gltf.ts";
 import { readGrid } from "./grid_map.ts";
 import {

@@ -1,5 +1,5 @@
-import { InputError } from "../../ontology/input_error.ts";
-import { toVec3 } from "../../ontology/space.ts";
+import { InputError } from "../../basics/input_error.ts";
+import { toVec3 } from "../../basics/space.ts";
 import type { Route } from "../../wire/route.ts";
 import { PERSON_RADIUS } from "../navigation/dimensions.ts";
 import type { Level } from "./level.ts";

@@ -1,5 +1,5 @@
-import { InputError } from "../../ontology/input_error.ts";
-import type { Vec2 } from "../../ontology/space.ts";
+import { InputError } from "../../basics/input_error.ts";
+import type { Vec2 } from "../../basics/space.ts";
 import { MAX_COORDINATE, quote, type Source } from "./level.ts";
 
 export const MAX_PLAN_POINTS = 50_000;

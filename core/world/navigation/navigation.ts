@@ -1,4 +1,4 @@
-import { distance, type Vec3 } from "../../ontology/space.ts";
+import { distance, type Vec3 } from "../../basics/space.ts";
 import type { Layout } from "../../wire/layout.ts";
 import type { Route } from "../../wire/route.ts";
 import type { Navigation, RouteQuery } from "../services.ts";

@@ -1,4 +1,4 @@
-import type { Vec2 } from "../../ontology/space.ts";
+import type { Vec2 } from "../../basics/space.ts";
 import type { Slab } from "../../wire/layout.ts";
 import { type Block, rimBlock } from "./block.ts";
 import type { Bounds } from "./bounds.ts";

@@ -11,7 +11,7 @@ import {
   rasterizeTriangles,
   WALKABLE_AREA,
 } from "navcat";
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import type { Slab } from "../../wire/layout.ts";
 import type { Bounds } from "./bounds.ts";
 import { norm, side } from "./convex.ts";

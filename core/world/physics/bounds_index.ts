@@ -1,4 +1,4 @@
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Vec3 } from "../../basics/space.ts";
 
 /** The side of the finest cells in metres; each further tier has cells this many times wider. */
 const FINEST_CELL = 4;

@@ -1,4 +1,4 @@
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import type { Box } from "../../wire/layout.ts";
 import { type Bounds, boundsAround } from "./bounds_index.ts";
 import { cross, dot, minus, plusScaled, scaled, unit } from "./vectors.ts";

@@ -1,4 +1,4 @@
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import type { Box, Layout } from "../../wire/layout.ts";
 import type { Physics, Rotation } from "../services.ts";
 import { type Bounds, BoundsIndex, grown } from "./bounds_index.ts";

@@ -1,5 +1,5 @@
 import * as cannon from "cannon-es";
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import type { Box } from "../../wire/layout.ts";
 import type { Rotation } from "../services.ts";
 import type { Bounds } from "./bounds_index.ts";

@@ -1,5 +1,5 @@
 import earcut from "earcut";
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import type { Box, Layout, Slab, TriangleMesh } from "../../wire/layout.ts";
 import { type Bounds, boundsAround, BoundsIndex } from "./bounds_index.ts";
 import { boundsOf, boxHull, type Hull, tilted, triangleHull } from "./hull.ts";

@@ -1,4 +1,4 @@
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import type { Bounds } from "./bounds_index.ts";
 import { reach, type TiltedBox } from "./hull.ts";
 import { dot, minus, plusScaled, unit } from "./vectors.ts";

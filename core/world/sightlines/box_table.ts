@@ -1,4 +1,4 @@
-import type { Vec3 } from "../../ontology/space.ts";
+import type { Vec3 } from "../../basics/space.ts";
 import type { Box } from "../../wire/layout.ts";
 
 /** Boxes are this much larger all round, in metres, so that no line slips between two that only touch. */

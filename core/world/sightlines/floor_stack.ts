@@ -1,4 +1,4 @@
-import type { Vec2 } from "../../ontology/space.ts";
+import type { Vec2 } from "../../basics/space.ts";
 import type { Slab } from "../../wire/layout.ts";
 import type { Line } from "./box_table.ts";
 

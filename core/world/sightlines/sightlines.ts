@@ -1,4 +1,4 @@
-import { distance, type Vec3 } from "../../ontology/space.ts";
+import { distance, type Vec3 } from "../../basics/space.ts";
 import type { Doorway, Layout, Solid, TriangleMesh } from "../../wire/layout.ts";
 import type { Barrier, Sightlines } from "../services.ts";
 import { BoxGrid } from "./box_grid.ts";

@@ -2,7 +2,7 @@ import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Human, Prop, Region, Sound, Thing } from "incarna/concepts";
-import { InputError } from "../../../core/ontology/input_error.ts";
+import { InputError } from "../../../core/basics/input_error.ts";
 import { declareAll, functional, importText, WARD } from "./samples.ts";
 
 const SEED = 20_261;

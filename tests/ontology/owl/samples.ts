@@ -4,7 +4,7 @@ import {
   type ImportOptions,
 } from "../../../core/ontology/owl/import_ontology.ts";
 import type { Ontology } from "../../../core/ontology/ontology.ts";
-import type { JsonMap } from "../../../core/ontology/json.ts";
+import type { JsonMap } from "../../../core/basics/json.ts";
 import { bundledOntology } from "../bundled.ts";
 
 const read = (name: string): string => Deno.readTextFileSync(new URL(`samples/${name}`, import.meta.url));

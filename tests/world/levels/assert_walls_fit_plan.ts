@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Vec3 } from "../../../core/ontology/space.ts";
+import type { Vec3 } from "../../../core/basics/space.ts";
 import { edgesOf, insideTest } from "../../../core/world/levels/edges.ts";
 import type { Level } from "../../../core/world/levels/level.ts";
 import { createSightlines } from "../../../core/world/sightlines/sightlines.ts";

@@ -1,7 +1,7 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { InputError } from "../../../core/ontology/input_error.ts";
+import { InputError } from "../../../core/basics/input_error.ts";
 import { floorArea } from "../../../core/world/levels/floor_area.ts";
 import { type Level, type LevelOptions, MAX_TEXT_BYTES } from "../../../core/world/levels/level.ts";
 import { readLevel } from "../../../core/world/levels/read_level.ts";

@@ -1,6 +1,6 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
-import type { Vec2, Vec3 } from "../../../core/ontology/space.ts";
+import type { Vec2, Vec3 } from "../../../core/basics/space.ts";
 import type { Layout, Solid } from "../../../core/wire/layout.ts";
 import { createPhysics } from "../../../core/world/physics/physics.ts";
 import { GROUND_DROP } from "../../../core/world/physics/surroundings.ts";

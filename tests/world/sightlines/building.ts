@@ -1,4 +1,4 @@
-import type { Vec2, Vec3 } from "../../../core/ontology/space.ts";
+import type { Vec2, Vec3 } from "../../../core/basics/space.ts";
 import type { Layout, Slab, Solid } from "../../../core/wire/layout.ts";
 
 export function layoutOf(parts: Partial<Layout>): Layout {

@@ -1,6 +1,6 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
-import { distance, type Vec2, type Vec3 } from "../../../core/ontology/space.ts";
+import { distance, type Vec2, type Vec3 } from "../../../core/basics/space.ts";
 import type { Layout, Solid } from "../../../core/wire/layout.ts";
 import type { Sightlines } from "../../../core/world/services.ts";
 import { createSightlines } from "../../../core/world/sightlines/sightlines.ts";

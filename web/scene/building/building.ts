@@ -1,5 +1,5 @@
 import { Group, Plane, type Raycaster, Vector3 } from "three";
-import type { Vec3 } from "../../../core/ontology/space.ts";
+import type { Vec3 } from "../../../core/basics/space.ts";
 import type { Layout } from "../../../core/wire/layout.ts";
 import type { Replica, Shown } from "../../model/replica.ts";
 import type { Hit } from "../batch.ts";

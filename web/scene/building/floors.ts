@@ -16,7 +16,7 @@ import {
   Vector3,
 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
-import type { Vec2 } from "../../../core/ontology/space.ts";
+import type { Vec2 } from "../../../core/basics/space.ts";
 import type { Slab, TriangleMesh } from "../../../core/wire/layout.ts";
 import type { Replica } from "../../model/replica.ts";
 import { Batch } from "../batch.ts";

@@ -1,6 +1,6 @@
 import { Box2, CanvasTexture, Group, Mesh, MeshBasicMaterial, Vector2 } from "three";
 import type { EntityRecord } from "../../../core/ontology/concept.ts";
-import type { Vec3 } from "../../../core/ontology/space.ts";
+import type { Vec3 } from "../../../core/basics/space.ts";
 import { nameOf, numberIn, type Replica } from "../../model/replica.ts";
 import { PALETTE } from "../palette.ts";
 import { DECAL_LIFT, ORDER, UNIT_TILE } from "../shapes.ts";

@@ -1,5 +1,5 @@
-import { decodeText } from "../../decode_text.ts";
-import { show } from "../../json.ts";
+import { decodeText } from "../../../basics/decode_text.ts";
+import { show } from "../../../basics/json.ts";
 import { Graph } from "../graph.ts";
 import { checkFileSize } from "../read_file.ts";
 import { OWL, RDF } from "../terms.ts";

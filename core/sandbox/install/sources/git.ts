@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { InputError } from "../../../ontology/input_error.ts";
+import { InputError } from "../../../basics/input_error.ts";
 import { type Content, ContentBuilder, MAX_CONTENT_BYTES } from "../content.ts";
 
 const GIT_SECONDS = 300;

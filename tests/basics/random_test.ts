@@ -1,6 +1,6 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
-import { Random } from "../../core/ontology/random.ts";
+import { Random } from "../../core/basics/random.ts";
 
 const DRAWS = 20_000;
 

@@ -1,7 +1,7 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { decodeText } from "../../core/ontology/decode_text.ts";
+import { decodeText } from "../../core/basics/decode_text.ts";
 
 const TEXT = "first café\n\nthird\n";
 
