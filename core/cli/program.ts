@@ -1,0 +1,29 @@
+import { Command } from "commander";
+import manifest from "../../deno.json" with { type: "json" };
+import { addLevelCommand } from "./level_command.ts";
+import { addLlmCommand } from "./llm_command.ts";
+import { addNewCommand } from "./new_command.ts";
+import { addOntologyCommand } from "./ontology_command.ts";
+import { addPluginCommands } from "./plugin_command.ts";
+import { addRunCommand } from "./run_command.ts";
+import { addServeCommand } from "./serve_command.ts";
+
+/** In the order in which `--help` lists them. */
+const COMMANDS = [
+  addNewCommand,
+  addRunCommand,
+  addServeCommand,
+  addLlmCommand,
+  addPluginCommands,
+  addOntologyCommand,
+  addLevelCommand,
+];
+
+export function createProgram(): Command {
+  const program = new Command("incarna")
+    .description("A scriptable sandbox for intelligent virtual agents.")
+    .version(manifest.version)
+    .exitOverride();
+  for (const addCommand of COMMANDS) addCommand(program);
+  return program;
+}
