@@ -6,6 +6,8 @@ import { suggest } from "../basics/suggest.ts";
 import { checkWhere } from "./where.ts";
 
 const MAX_CONCEPTS = 10_000;
+/** Concepts that a later version bundles are named with this prefix, so that they clash with nobody's own. */
+const RESERVED_PREFIX = "incarna:";
 
 /** The concepts of one run: the contract between its minds, bodies and plugins. */
 export class Ontology {
@@ -52,6 +54,11 @@ export class Ontology {
     const existing = this.#concepts.get(concept.name);
     if (existing && sameJson(existing, concept)) return;
     if (existing) throw new InputError(`There is already a concept named ${concept.name}. Import it, or rename yours.`);
+    if (concept.name.startsWith(RESERVED_PREFIX)) {
+      throw new InputError(
+        `Rename ${concept.name}: names that begin "${RESERVED_PREFIX}" are kept for bundled concepts.`,
+      );
+    }
     if (this.#concepts.size >= MAX_CONCEPTS) throw new InputError(`There are more than ${MAX_CONCEPTS} concepts.`);
     this.#concepts.set(concept.name, concept);
   }

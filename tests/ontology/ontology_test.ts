@@ -38,6 +38,11 @@ describe("an ontology", () => {
     assert.throws(() => ontology.declare({ ...LAMP, name: "Door" }), /already a concept named Door/);
   });
 
+  it("keeps a prefix free for the concepts that later versions bundle", () => {
+    assert.throws(() => bundledOntology().declare({ ...LAMP, name: "incarna:Lamp" }), /kept for bundled concepts/);
+    bundledOntology().declare({ ...LAMP, name: "ward:Lamp" });
+  });
+
   it("checks references and conditions once everything is declared", () => {
     const ontology = bundledOntology();
     ontology.declare(light({ lti: false }));
