@@ -5,7 +5,7 @@ import { describe, it } from "#bdd";
 import { runScenario } from "incarna/host";
 import { CHECKOUT } from "../support/cli.ts";
 
-const FOLDER = join(CHECKOUT, "examples/tutorials");
+const FOLDER = join(CHECKOUT, "examples/minds");
 const TECHNIQUES = ["tree", "plans", "agenda", "machine", "layers", "utility", "network", "preparation"];
 
 function ofEachTechnique(...keys: string[]) {
@@ -43,11 +43,11 @@ async function metricsOf(name: string, params = {}) {
   return metrics;
 }
 
-describe("the tutorials", () => {
+describe("the examples of minds", () => {
   it("are all tested here and listed in the manual", () => {
-    const page = readFileSync(join(CHECKOUT, "docs/tutorials.md"), "utf8");
+    const page = readFileSync(join(CHECKOUT, "docs/examples.md"), "utf8");
     assert.deepEqual(readdirSync(FOLDER).sort(), Object.keys(METRICS));
-    assert.deepEqual(Object.keys(METRICS).filter((name) => !page.includes(`tutorials/${name}`)), []);
+    assert.deepEqual(Object.keys(METRICS).filter((name) => !page.includes(`minds/${name}`)), []);
   });
 
   for (const [name, expected] of Object.entries(METRICS)) {
