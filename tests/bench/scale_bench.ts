@@ -1,0 +1,20 @@
+// Ten thousand wanderers over one thousand, at the same density.
+import { TICK_SECONDS } from "../../core/wire/time.ts";
+import { megabytes } from "./processes.ts";
+import { incarnaSide } from "./rooms/incarna_side.ts";
+import { type Size, TEN_THOUSAND, THOUSAND } from "./rooms/plan.ts";
+import { ratios, type Schedule, secondsOf, timeInTurns } from "./sides.ts";
+
+export default async function measure(): Promise<object> {
+  // One after the other, so that the memory is that of one world.
+  const thousand = await alone(THOUSAND, { warmUpTicks: 200, rounds: 1, ticksPerTurn: 600 });
+  const tenThousand = await alone(TEN_THOUSAND, { warmUpTicks: 40, rounds: 1, ticksPerTurn: 120 });
+  return { ...ratios(tenThousand, thousand), thousand, tenThousand };
+}
+
+async function alone(size: Size, schedule: Schedule) {
+  const side = await incarnaSide(size, secondsOf(schedule));
+  const [cost] = await timeInTurns([side], schedule);
+  const realTimeFactor = +(1000 * TICK_SECONDS / cost.wallMs).toFixed(2);
+  return { ...cost, realTimeFactor, megabytes: megabytes(), ...await side.finish() };
+}
