@@ -1,0 +1,84 @@
+// What users stored with a release must open in every later one. Never edit a sample: add a folder for a new format.
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, describe, it } from "#bdd";
+import { entityAt } from "../collab/peer.ts";
+import { startServer } from "../collab/server_process.ts";
+import { RawClient } from "../outside/raw_client.ts";
+import { incarna } from "../support/cli.ts";
+
+/** These tell one message from another. The values of other fields may change with the simulation. */
+const TELLING = ["type", "ref", "code", "protocol", "concept", "id", "state", "ok"];
+
+/** Whether a message has every field of a stored one. It may have more. */
+function covers(actual: unknown, stored: unknown, key = ""): boolean {
+  if (Array.isArray(stored)) {
+    return Array.isArray(actual) && stored.every((item) => actual.some((other) => covers(other, item)));
+  }
+  if (stored === null || TELLING.includes(key)) return actual === stored;
+  if (typeof stored !== "object") return typeof actual === typeof stored;
+  return Object.entries(stored).every(([key, value]) => covers(Object(actual)[key], value, key));
+}
+
+describe("what the first release stored", () => {
+  let folder: string;
+  before(() => {
+    folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "incarna-samples-" }));
+    cpSync(new URL("./samples/1", import.meta.url), folder, { recursive: true });
+  });
+  after(() => Deno.removeSync(folder, { recursive: true }));
+
+  async function json(...args: string[]) {
+    const { code, stdout, stderr } = await incarna([...args, "--json"], folder, {
+      INCARNA_HOME: join(folder, ".home"),
+    });
+    assert.equal(code, 0, stderr);
+    return JSON.parse(stdout);
+  }
+
+  async function serving(args: string[], use: (link: string) => Promise<void>) {
+    const server = await startServer(args, folder);
+    try {
+      await use(server.edit);
+    } finally {
+      await server.kill("SIGINT");
+    }
+  }
+
+  it("opens: a data folder, with its scene and its links", () =>
+    serving(["hall.ts", "--data", "data"], async (link) => {
+      assert.equal(new URL(link).searchParams.get("token"), "e".repeat(48));
+      assert.equal((await entityAt(link, "door"))?.locked, true);
+      assert.equal((await entityAt(link, "sofa"))?.label, "Café sofa");
+      assert.equal(await entityAt(link, "fern"), undefined);
+    }));
+
+  it("opens: exported edits", async () => {
+    assert.deepEqual((await json("run", "hall.ts")).metrics, { "ada.crossed": true });
+    assert.deepEqual((await json("run", "hall.ts", "--edits", "hall.edits.json")).metrics, { "ada.crossed": false });
+  });
+
+  it("opens: a lock file and its plugin", async () => {
+    await json("install", "--yes");
+    assert.deepEqual((await json("run", "belfry.ts")).metrics, { "bell.listeners": 1 });
+  });
+
+  it("opens: an outside mind's side of the protocol", () =>
+    serving(["hall.ts", "--wait-for", "ben"], async (link) => {
+      await using client = await RawClient.open(link);
+      for (const line of Deno.readTextFileSync(join(folder, "protocol.jsonl")).trim().split("\n")) {
+        const { send, expect } = JSON.parse(line);
+        if (send) client.send(send);
+        // Which of a body's fields change in a given tick is up to the simulation.
+        else await client.find((message) => covers(message, expect.bodies ? { ...expect, bodies: {} } : expect));
+      }
+      assert.deepEqual(client.errors.map(({ ref }) => ref), [4]);
+    }));
+
+  it("opens: a language model's transcript", () =>
+    serving(["hall.ts", "--wait-for", "ben"], async (link) => {
+      const { ended, detail } = await json("llm", link, "--replay", "transcript.jsonl");
+      assert.deepEqual([ended, detail], ["finished", "Arrived."]);
+    }));
+});

@@ -1,0 +1,15 @@
+import assert from "node:assert/strict";
+import { describe, it } from "#bdd";
+import { snapshotFile, SURFACES } from "./surfaces.ts";
+
+describe("the public surface", () => {
+  for (const [name, list] of Object.entries(SURFACES)) {
+    it(`has the ${name} of its snapshot`, async () => {
+      const promised = new Set(Deno.readTextFileSync(snapshotFile(name)).trimEnd().split(/\r?\n/));
+      const present = new Set(await list());
+      const [lost, added] = [[...promised.difference(present)], [...present.difference(promised)]];
+      assert.ok(lost.length === 0, `Users may depend on these, which are gone or changed:\n${lost.join("\n")}`);
+      assert.ok(added.length === 0, `To promise these for good, run "deno task snapshot":\n${added.join("\n")}`);
+    });
+  }
+});
