@@ -51,7 +51,8 @@ class World:
 
     def __init__(self, link: str, hello: Message) -> None:
         address = urlsplit(link)
-        self._address = f"{address.scheme.replace('http', 'ws')}://{address.netloc}/minds?{address.query}"
+        scheme, path = address.scheme.replace("http", "ws"), address.path.rstrip("/")
+        self._address = f"{scheme}://{address.netloc}{path}/minds?{address.query}"
         self._hello = hello
         self._socket: Any = None
         self._session: str | None = None

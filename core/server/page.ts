@@ -12,11 +12,12 @@ export const CONTENT_POLICY = [
   "img-src data:",
   "base-uri 'none'",
   "form-action 'none'",
-  "frame-ancestors 'none'",
+  "frame-ancestors 'self'",
 ].join("; ");
 
-/** The viewer's HTML. Its script and styles need the token too. */
-export function page(token: string): string {
+/** The viewer's HTML. Its script and styles lie below its own path, whatever that is, and need the token too. */
+export function page(path: string, token: string): string {
+  const below = `./${path.split("/").at(-1)}`.replace(/\/$/, "").replace(/["&<>]/g, encodeURIComponent);
   return `<!doctype html>
 <html lang="en">
   <head>
@@ -24,8 +25,8 @@ export function page(token: string): string {
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Incarna</title>
     <link rel="icon" href="data:image/svg+xml,${ICON}">
-    <link rel="stylesheet" href="/viewer.css?token=${token}">
-    <script defer src="/viewer.js?token=${token}"></script>
+    <link rel="stylesheet" href="${below}/viewer.css?token=${token}">
+    <script defer src="${below}/viewer.js?token=${token}"></script>
   </head>
   <body><noscript>The Incarna viewer needs JavaScript.</noscript></body>
 </html>

@@ -8,6 +8,7 @@ export const ROOMS_PATH = "/api/rooms";
 export const EXPORT_PATH = "/api/edits";
 export const LEVEL_PATH = "/api/level";
 export const LINKS_PATH = "/api/links";
+export const PLAYERS_PATH = "/api/players";
 
 /** The map in the scene document. */
 export const EDITS = "edits";

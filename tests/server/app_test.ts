@@ -7,6 +7,7 @@ import { OutsideMinds } from "../../core/outside/server/outside_minds.ts";
 import { hostNames } from "../../core/server/addresses.ts";
 import { createApp } from "../../core/server/app.ts";
 import { Broadcaster } from "../../core/server/broadcaster.ts";
+import { Guards } from "../../core/server/guards.ts";
 import { LiveWorld } from "../../core/server/live_world.ts";
 import { Sockets } from "../../core/server/sockets.ts";
 import { newTokens, playerToken } from "../../core/server/tokens.ts";
@@ -65,7 +66,7 @@ describe("the app, with no port", () => {
       sockets: new Sockets(),
       viewer,
       tokens,
-      hostNames: hostNames(bound),
+      guards: new Guards(tokens, hostNames(bound)),
     });
     return await app.request(`http://${host}${path}?token=${token}`, {
       method,

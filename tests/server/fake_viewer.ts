@@ -4,9 +4,10 @@ import { eventually } from "./eventually.ts";
 
 type MessageOf<T> = Extract<ServerMessage, { type: T }>;
 
-/** A link's address with another path. */
+/** The address of one of the routes below a link. */
 export function at(link: string, path: string): URL {
-  return Object.assign(new URL(link), { pathname: path });
+  const url = new URL(link);
+  return Object.assign(url, { pathname: url.pathname.replace(/\/$/, "") + path });
 }
 
 /** Speaks to a server as a browser does, and keeps all that it is sent. */

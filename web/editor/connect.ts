@@ -1,10 +1,10 @@
 import { WebsocketProvider } from "y-websocket";
 import type * as Y from "yjs";
 import { SYNC_PATH } from "../../core/wire/documents.ts";
-import { token } from "./api.ts";
+import { socketAddress, token } from "../link/api.ts";
 
 export function connect(room: string, doc: Y.Doc): WebsocketProvider {
-  const server = location.origin.replace(/^http/, "ws") + SYNC_PATH;
+  const server = socketAddress(SYNC_PATH);
   // Tabs that spoke to each other directly would let a view link write through an edit link.
   return new WebsocketProvider(server, room, doc, { params: { token: token() }, disableBc: true });
 }

@@ -3,7 +3,7 @@ import type { Concept } from "../../core/ontology/concept.ts";
 import type { Json, JsonMap } from "../../core/basics/json.ts";
 import { CONCEPT, keyOf, type Refusals, type Rooms, ROOMS_PATH, splitKey } from "../../core/wire/documents.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
-import { ask } from "./api.ts";
+import { ask } from "../link/api.ts";
 import { Awaited } from "./awaited.ts";
 import { Company } from "./company.ts";
 import { ContextDocument } from "./context_document.ts";

@@ -1,6 +1,6 @@
 // Files that go into and come out of the viewer.
 import { EXPORT_PATH, LEVEL_PATH } from "../../core/wire/documents.ts";
-import { ask } from "./api.ts";
+import { ask } from "../link/api.ts";
 import type { Editor } from "./editor.ts";
 
 export const LEVEL_ENDINGS = ".map,.wkt,.gltf,.glb";

@@ -2,6 +2,7 @@ import { effect } from "@preact/signals";
 import { decodeFrame } from "../../core/wire/viewer_frames.ts";
 import { POSE_SOCKET, type ViewerMessage, WORLD_SOCKET } from "../../core/wire/viewer_messages.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
+import { socketAddress } from "./api.ts";
 
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 4000;
@@ -64,5 +65,5 @@ export class ServerLink {
 }
 
 function open(path: string): WebSocket {
-  return new WebSocket(`${location.origin.replace(/^http/, "ws")}${path}${location.search}`);
+  return new WebSocket(socketAddress(path) + location.search);
 }

@@ -1,4 +1,6 @@
 import type { VNode } from "preact";
+import { PLAYERS_PATH } from "../../core/wire/documents.ts";
+import { ask } from "../link/api.ts";
 import { useState } from "preact/hooks";
 import type { ViewerState } from "../model/viewer_state.ts";
 
@@ -37,11 +39,6 @@ export function TakeOver({ state, id, taken }: { state: ViewerState; id: string;
 }
 
 async function requestPlayerLink(body: string): Promise<string> {
-  const response = await fetch(`/api/players${location.search}`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify({ body }),
-  });
-  if (!response.ok) throw new Error(await response.text());
+  const response = await ask(PLAYERS_PATH, { method: "POST", body: JSON.stringify({ body }) });
   return (await response.json()).url;
 }
