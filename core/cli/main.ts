@@ -1,4 +1,6 @@
 import { CommanderError } from "commander";
+// `deno install --global` keeps only the packages that this file leads to, and the viewer is bundled from its own.
+import type {} from "../../web/main.tsx";
 import { InputError } from "../basics/input_error.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import { createProgram } from "./program.ts";

@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
 import { InputError } from "../basics/input_error.ts";
-import { projectConfig } from "./project_config.ts";
+import { nextSteps, projectSettings } from "./project_config.ts";
+import { refreshLibrary } from "./project_library.ts";
 import { userPath } from "./user_path.ts";
 
 const MAX_NAME_CHARACTERS = 60;
@@ -29,19 +30,20 @@ function createProject(dir: string, flags: { json?: boolean }): void {
   } catch (error) {
     throw new InputError(`The project could not be written: ${(error as Error).message}`, dir);
   }
-  const next =
-    `Made ${folder}. In it:\n  deno task start   watch scenario.ts, and edit it as it runs\n  deno task test    run its test`;
+  refreshLibrary(Deno.realPathSync(folder));
+  const next = `Made ${folder}. In it:\n` + nextSteps({
+    "serve scenario.ts": "watch it, and edit it as it runs",
+    "test": "run its test",
+    "check": "check its types",
+  });
   console.log("%s", flags.json ? JSON.stringify({ folder, files: Object.keys(files) }) : next);
 }
 
 function starterFiles(name: string): Record<string, string> {
   const template = (file: string): string => readFileSync(new URL(`./starter/${file}`, import.meta.url), "utf8");
-  const config = projectConfig();
-  const tasks = { start: "deno task incarna serve scenario.ts", test: "deno test --allow-all", ...config.tasks };
   return {
     "scenario.ts": template("scenario.ts").replace('"starter"', () => JSON.stringify(name)),
     "scenario.test.ts": template("scenario.test.ts"),
-    "deno.json": `${JSON.stringify({ ...config, tasks }, null, 2)}\n`,
-    ".vscode/settings.json": `${JSON.stringify({ "deno.enable": true }, null, 2)}\n`,
+    ...projectSettings("scenario.ts"),
   };
 }

@@ -7,6 +7,7 @@ import { isFile } from "../sandbox/paths.ts";
 import { askConsent, describePermissions } from "./plugin_consent.ts";
 import { KINDS, scaffoldPlugin } from "./plugin_scaffold.ts";
 import { testPlugin } from "./plugin_test_command.ts";
+import { LIBRARY_FOLDER, linksToLibrary, refreshLibrary } from "./project_library.ts";
 import { userFolder } from "./user_path.ts";
 
 interface Flags {
@@ -19,18 +20,21 @@ const JSON_FLAG = ["--json", "print only JSON on standard output"] as const;
 const YES_FLAG = ["-y, --yes", "agree to the permissions without being asked"] as const;
 
 export function addPluginCommands(program: Command): void {
-  const plugin = program.command("plugin").description("write, test, install and remove community plugins");
+  const plugin = program.command("plugin").description("write, test, install and remove community plugins")
+    .addHelpText("after", "\nExample:\n  incarna plugin new thermal-camera --kind sensor");
   const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
   plugin.command("new").description("start a plugin, with an example and a passing test")
     .argument("<dir>", "its folder, which also gives it its name")
     .addOption(new Option("--kind <kind>", "what it adds").choices(KINDS).makeOptionMandatory())
     .option(...JSON_FLAG)
+    .addHelpText("after", "\nExample:\n  incarna plugin new thermal-camera --kind sensor")
     .action(scaffoldPlugin);
   plugin.command("test").description("run a plugin's tests in the sandbox, and the conformance checks")
     .argument("[dir]", "the plugin's folder", ".")
     .option("--allow-read <path>", "grant a path that plugin.json asks for; may be repeated", repeated)
     .option("--allow-net <host>", "grant a host that plugin.json asks for; may be repeated", repeated)
     .option(...JSON_FLAG)
+    .addHelpText("after", "\nExample:\n  incarna plugin test thermal-camera")
     .action(testPlugin);
   plugin.command("add").description("install a plugin in this project, once you agree to its permissions")
     .argument("<source>", "a folder, a .tgz file, a git URL[#REF], or npm:NAME[@VERSION]")
@@ -40,17 +44,21 @@ export function addPluginCommands(program: Command): void {
     .action(add);
   plugin.command("list").description("show this project's plugins and what each may do")
     .option(...JSON_FLAG)
+    .addHelpText("after", "\nExample:\n  incarna plugin list")
     .action(list);
   plugin.command("update").description("fetch plugins from their sources again, asking if one wants more")
     .argument("[names...]", "by default, all of them")
     .option(...YES_FLAG).option(...JSON_FLAG)
+    .addHelpText("after", "\nExample:\n  incarna plugin update thermal-camera")
     .action(update);
   plugin.command("remove").description("take a plugin out of this project")
-    .argument("<name>")
+    .argument("<name>", "as plugin list shows it")
     .option(...JSON_FLAG)
+    .addHelpText("after", "\nExample:\n  incarna plugin remove thermal-camera")
     .action(remove);
-  program.command("install").description("restore this project's plugins from its lock file")
+  program.command("install").description("restore what a project does not commit: its plugins and its copy of Incarna")
     .option(...YES_FLAG).option(...JSON_FLAG)
+    .addHelpText("after", "\nExample, after cloning a project or upgrading Incarna:\n  incarna install")
     .action(install);
 }
 
@@ -104,9 +112,16 @@ async function remove(name: string, flags: Flags): Promise<void> {
 async function install(flags: Flags): Promise<void> {
   const installer = await installerHere(flags);
   const { project } = installer;
+  const linked = linksToLibrary(project);
+  if (linked) refreshLibrary(project);
   const names = await installer.restore();
   if (isFile(join(project, MANIFEST_FILE))) {
     await (await import("../host/project_installer.ts")).writeOwnModule(project);
   }
-  print(flags, installer.list(), names.length > 0 ? `Installed ${names.join(", ")}.` : "This project has no plugins.");
+  print(
+    flags,
+    installer.list(),
+    ...linked ? [`Its copy of Incarna, in ${LIBRARY_FOLDER}, is up to date.`] : [],
+    names.length > 0 ? `Installed ${names.join(", ")}.` : "This project has no plugins.",
+  );
 }

@@ -5,7 +5,8 @@ import { destination } from "../sandbox/install/destination.ts";
 import { PLUGIN_NAME } from "../sandbox/install/layout.ts";
 import { replaceAll } from "../sandbox/install/transaction.ts";
 import { isFile } from "../sandbox/paths.ts";
-import { projectConfig } from "./project_config.ts";
+import { nextSteps, projectSettings } from "./project_config.ts";
+import { refreshLibrary } from "./project_library.ts";
 import { userPath } from "./user_path.ts";
 
 export const KINDS = ["sensor", "action", "protocol", "act"];
@@ -27,12 +28,13 @@ export async function scaffoldPlugin(dir: string, { kind, json }: { kind: string
   const folder = destination(path);
   replaceAll(folder, new Map(Object.entries(files).map(([file, text]) => [join(folder, file), text])));
   await writeOwnModule(folder);
-  const next = [
-    `Made the ${kind} plugin "${name}" in ${folder}. Its code is in mod.ts. In that folder:`,
-    "  deno task test    run its tests and the conformance checks",
-    "  deno task start   watch its example, and edit the plugin as it runs",
-  ];
-  console.log("%s", json ? JSON.stringify({ name, folder, files: Object.keys(files) }) : next.join("\n"));
+  refreshLibrary(folder);
+  const next = `Made the ${kind} plugin "${name}" in ${folder}. Its code is in mod.ts. In that folder:\n` + nextSteps({
+    "plugin test": "run its tests and the conformance checks",
+    "serve example.ts": "watch its example, and edit the plugin as it runs",
+    "check": "check its types",
+  });
+  console.log("%s", json ? JSON.stringify({ name, folder, files: Object.keys(files) }) : next);
 }
 
 /** "Thermal Camera" becomes "thermal-camera". */
@@ -48,15 +50,9 @@ function pluginFiles(name: string, kind: string): Record<string, string> {
   const fill = (template: string): string =>
     readFileSync(new URL(`./plugin_templates/${template}.txt`, import.meta.url), "utf8")
       .replaceAll("{{name}}", name).replaceAll("{{Name}}", capitalised);
-  const config = projectConfig();
-  const tasks = {
-    start: "deno task incarna serve example.ts",
-    test: "deno task incarna plugin test .",
-    ...config.tasks,
-  };
   return {
     ...Object.fromEntries(FILES_BY_KIND.map((file) => [file, fill(`${kind}/${file}`)])),
     ...Object.fromEntries(COMMON_FILES.map((file) => [file, fill(file)])),
-    "deno.json": `${JSON.stringify({ ...config, tasks }, null, 2)}\n`,
+    ...projectSettings("example.ts"),
   };
 }

@@ -1,16 +1,18 @@
 import { Command } from "commander";
-import manifest from "../../deno.json" with { type: "json" };
+import manifest from "../../package.json" with { type: "json" };
 import { addLevelCommand } from "./level_command.ts";
 import { addLlmCommand } from "./llm_command.ts";
 import { addNewCommand } from "./new_command.ts";
 import { addOntologyCommand } from "./ontology_command.ts";
 import { addPluginCommands } from "./plugin_command.ts";
+import { addProjectCommands } from "./project_commands.ts";
 import { addRunCommand } from "./run_command.ts";
 import { addServeCommand } from "./serve_command.ts";
 
 /** In the order in which `--help` lists them. */
 const COMMANDS = [
   addNewCommand,
+  addProjectCommands,
   addRunCommand,
   addServeCommand,
   addLlmCommand,

@@ -12,11 +12,17 @@ const WEB = new URL("../../web/", import.meta.url);
 const denoPackages: Plugin = {
   name: "deno-packages",
   setup(bundler) {
-    bundler.onResolve({ filter: /^[@a-z]/ }, ({ path, kind }) => {
-      return kind === "entry-point" ? undefined : { path: fileURLToPath(import.meta.resolve(path)) };
+    bundler.onResolve({ filter: /^[@a-z]/ }, async ({ path, kind }) => {
+      return kind === "entry-point" ? undefined : { path: await packageFile(path) };
     });
   },
 };
+
+async function packageFile(specifier: string): Promise<string> {
+  // A program that embeds Incarna under a lock file of its own has only the packages that it has imported.
+  if (!import.meta.resolve(specifier).startsWith("file:")) await import(specifier);
+  return fileURLToPath(import.meta.resolve(specifier));
+}
 
 /** Turns web/ and its libraries into one script and one style sheet. */
 export async function bundleViewer(): Promise<ViewerFiles> {
