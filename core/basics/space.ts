@@ -13,14 +13,15 @@ export function toVec3(position: Position): Vec3 {
 
 /** The straight-line distance between two places, in metres. */
 export function distance(a: Position, b: Position): number {
-  const [from, to] = [toVec3(a), toVec3(b)];
-  return Math.sqrt((to[0] - from[0]) ** 2 + (to[1] - from[1]) ** 2 + (to[2] - from[2]) ** 2);
+  const from = toVec3(a), to = toVec3(b);
+  const dx = to[0] - from[0], dy = to[1] - from[1], dz = to[2] - from[2];
+  return Math.sqrt(dx * dx + dy * dy + dz * dz);
 }
 
 /** The unit direction on the ground from one place to another, or null if one is straight above the other. */
 export function direction(a: Position, b: Position): Vec2 | null {
-  const [from, to] = [toVec3(a), toVec3(b)];
-  const [dx, dz] = [to[0] - from[0], to[2] - from[2]];
+  const from = toVec3(a), to = toVec3(b);
+  const dx = to[0] - from[0], dz = to[2] - from[2];
   const length = Math.sqrt(dx * dx + dz * dz);
   return length < 1e-9 ? null : [dx / length, dz / length];
 }

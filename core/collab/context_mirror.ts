@@ -1,10 +1,11 @@
 import * as Y from "yjs";
 import type { Run } from "../engine/run.ts";
 import { checkName } from "../ontology/check_value.ts";
+import { complaintOf } from "../basics/input_error.ts";
 import { checkJson, type Json, type JsonMap, sameJson } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { CONTEXT, keyOf, splitKey } from "../wire/documents.ts";
-import { applyNow, complaintOf } from "./apply_now.ts";
+import { applyNow } from "./apply_now.ts";
 import { newRoomName, Room } from "./room.ts";
 
 /** A value that changes every tick is written no more often than this. */
@@ -46,7 +47,7 @@ export class ContextMirror {
     this.#stopListening = run.store.listen((change, entity) => {
       if (change[0] === "set" && !("context" in change[2])) return;
       if (run.ontology.isA(entity.concept, Body)) this.#mirrorSoon(entity.id);
-    });
+    }, { moves: false });
   }
 
   get room(): Room {

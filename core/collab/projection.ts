@@ -25,7 +25,7 @@ export class Projection {
     run.store.listen((change, { id }: EntityRecord) => {
       const edits = change[0] === "add" && !this.#applying ? this.#entities.get(id) : undefined;
       if (edits) this.#changed.add(edits.arrived());
-    });
+    }, { moves: false });
   }
 
   get pending(): boolean {

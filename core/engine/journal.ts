@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { InputError } from "../basics/input_error.ts";
 import { checkJson, checkRow, type Json, type JsonMap } from "../basics/json.ts";
 import type { Fault, TraceRecord } from "../wire/report.ts";
+import type { Store } from "../wire/store.ts";
 import { secondsAt } from "../wire/time.ts";
 
 const MAX_FAULTS = 200;
@@ -22,7 +23,13 @@ export class Journal {
   #remark: Details | undefined;
   #characters = 0;
   #hash = "";
+  #hasher = createHash("sha256");
   #unhashed: unknown[] = [];
+  #hashedPoses = 0;
+
+  constructor(private readonly store: Store) {
+    store.listen((change) => this.witness(change), { moves: false });
+  }
 
   get metrics(): JsonMap {
     return Object.fromEntries(this.#metrics);
@@ -40,6 +47,12 @@ export class Journal {
   onTrace(listener: (record: TraceRecord) => void, kinds?: readonly string[]): () => void {
     this.#listeners.set(listener, kinds);
     return () => this.#listeners.delete(listener);
+  }
+
+  /** Whether anyone listens to this kind of record, for those that are costly to make. */
+  wants(kind: string): boolean {
+    for (const kinds of this.#listeners.values()) if (!kinds || kinds.includes(kind)) return true;
+    return false;
   }
 
   trace(kind: string, details: Details): void {
@@ -88,13 +101,21 @@ export class Journal {
     this.trace("fault", fault);
   }
 
-  /** Makes a change, command or notice part of this tick's hash. */
+  /**
+   * Makes a command or notice part of this tick's hash. A Float64Array is much the cheapest, and is read at once. Its
+   * bytes count, so it must hold no NaN, nor a -0 that JSON would have made 0. Deno runs on no big-endian machine.
+   */
   witness(item: unknown): void {
-    this.#unhashed.push(item);
+    if (item instanceof Float64Array && item.length > 0) this.#hasher.update(item);
+    this.#unhashed.push(item instanceof Float64Array ? item.length : item);
   }
 
   closeTick(): void {
-    this.#hash = createHash("sha256").update(this.#hash + JSON.stringify(this.#unhashed)).digest("hex");
+    const { poses } = this.store;
+    this.witness(poses.packSince(this.#hashedPoses));
+    this.#hashedPoses = poses.version;
+    this.#hash = this.#hasher.update(this.#hash + JSON.stringify(this.#unhashed)).digest("hex");
+    this.#hasher = createHash("sha256");
     this.#unhashed = [];
   }
 

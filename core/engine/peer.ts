@@ -3,7 +3,8 @@ import { InputError } from "../basics/input_error.ts";
 import { isMap } from "../basics/json.ts";
 import { thrownReply } from "../wire/replies.ts";
 import type { Request } from "../wire/requests.ts";
-import type { Change, Store } from "../wire/store.ts";
+import { type Delta, DeltaFeed, NO_DELTA } from "../wire/replication.ts";
+import type { Store } from "../wire/store.ts";
 import type { Confinement } from "./confinement/confinement.ts";
 import { Supervisor } from "./confinement/supervisor.ts";
 
@@ -19,6 +20,8 @@ export interface Guest {
   /** Set if it is an installed plugin. */
   readonly confinement?: Confinement;
   request(request: Request): Promise<unknown>;
+  /** Resolves once the requests so far have left the host, so that the guest can work on them while the host does. */
+  sent?(): Promise<void>;
   /** The author's file and line in a stack trace. */
   locate(stack: string): string | undefined;
   close(): Promise<void>;
@@ -35,32 +38,37 @@ export class GuestFailure extends Error {
 
 /** The engine's end of the wire to one guest. It keeps the guest's replica current and checks every reply. */
 export class Peer {
-  failure: GuestFailure | null = null;
   readonly supervisor: Supervisor | undefined;
-  #changes: Change[] = [];
+  readonly #feed: DeltaFeed | undefined;
+  #failure: GuestFailure | null = null;
 
-  constructor(readonly guest: Guest, private readonly store: Store) {
+  constructor(readonly guest: Guest, store: Store) {
     this.supervisor = guest.confinement && new Supervisor(guest.confinement, store);
-    if (guest.inHost) return;
-    store.listen((change, { concept }) => {
-      if (!this.failure && this.#mayRead(concept)) this.#changes.push(change);
-    });
+    const rights = this.supervisor?.rights;
+    if (!guest.inHost) this.#feed = new DeltaFeed(store, rights && ((concept) => rights.mayRead(concept)));
+  }
+
+  get failure(): GuestFailure | null {
+    return this.#failure;
+  }
+
+  set failure(cause: GuestFailure) {
+    this.#failure = cause;
+    this.#feed?.stop();
   }
 
   get isFarBehind(): boolean {
-    return !this.failure && this.#changes.length > MAX_UNSENT_CHANGES;
+    return (this.#feed?.unsentEdits ?? 0) > MAX_UNSENT_CHANGES;
   }
 
   /** The guest is being started again, with an empty replica. */
   beginAgain(): void {
-    this.failure = null;
-    this.#changes = this.store.snapshot().filter((change) => change[0] === "add" && this.#mayRead(change[1].concept));
+    this.#failure = null;
+    this.#feed?.restart();
   }
 
-  takeChanges(): Change[] {
-    const changes = this.#changes;
-    this.#changes = [];
-    return changes;
+  takeChanges(): Delta {
+    return this.#feed?.take() ?? NO_DELTA;
   }
 
   /** Rejects with an InputError for a mistake in the script, and with a GuestFailure for anything else. */
@@ -89,9 +97,5 @@ export class Peer {
 
   placeOf(stack: string): string {
     return this.guest.locate(stack) ?? this.guest.name;
-  }
-
-  #mayRead(concept: string): boolean {
-    return this.supervisor?.rights.mayRead(concept) ?? true;
   }
 }

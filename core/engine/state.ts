@@ -14,7 +14,7 @@ import type { Plugins } from "./plugins.ts";
 
 /** Everything that one run consists of. Commands and phases are functions over it. */
 export class State implements Simulation {
-  readonly journal = new Journal();
+  readonly journal: Journal;
   readonly world: World;
   readonly bodies: Bodies;
   readonly agents: Agents;
@@ -24,6 +24,7 @@ export class State implements Simulation {
   readonly endedActions: EndedAction[] = [];
 
   constructor(readonly store: Store, readonly seed: number, readonly plugins: Plugins, readonly rules: BodyRules) {
+    this.journal = new Journal(store);
     this.world = new World(store);
     this.bodies = new Bodies(this, plugins);
     this.agents = new Agents(this, () => this.bodies);
@@ -34,10 +35,9 @@ export class State implements Simulation {
       },
     });
     store.listen((change, entity) => {
-      this.journal.witness(change);
       if (change[0] !== "set" || !("region" in change[2]) || !store.is(entity, Body.name)) return;
       this.trace("region", { agent: entity.id, region: entity.region });
-    });
+    }, { moves: false });
   }
 
   get tick(): number {

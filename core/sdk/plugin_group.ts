@@ -1,6 +1,5 @@
 import type { Json } from "../basics/json.ts";
 import { Meter } from "../wire/meter.ts";
-import { Neighbours } from "../wire/neighbours.ts";
 import type { ActReply, SenseReply } from "../wire/replies.ts";
 import type { ActRequest, SenseRequest } from "../wire/requests.ts";
 import type { Plugin } from "./plugin.ts";
@@ -13,8 +12,7 @@ export class PluginGroup {
   readonly #meter = new Meter();
 
   constructor(plugins: readonly Plugin[], private readonly setting: RunnerSetting) {
-    const neighbours = new Neighbours(setting.store);
-    this.#runners = plugins.map((plugin) => new PluginRunner(plugin, setting, neighbours));
+    this.#runners = plugins.map((plugin) => new PluginRunner(plugin, setting));
   }
 
   act(request: ActRequest): ActReply {

@@ -6,7 +6,6 @@ import { checkJson, type Json, show } from "../basics/json.ts";
 import { Random } from "../basics/random.ts";
 import type { PluginCommand } from "../wire/commands.ts";
 import type { MachineCommand } from "../wire/machine.ts";
-import type { Neighbours } from "../wire/neighbours.ts";
 import type { PluginManifest } from "../wire/replies.ts";
 import type { ActionNews, ActRequest, Probe, Signal } from "../wire/requests.ts";
 import type { Store } from "../wire/store.ts";
@@ -46,7 +45,7 @@ export class PluginRunner {
   #request: WorldNews & { tick: number } = { tick: 0, events: [], acts: [], contextChanges: [] };
   #commands: Command[] = [];
 
-  constructor(readonly plugin: Plugin, private readonly setting: RunnerSetting, neighbours: Neighbours) {
+  constructor(readonly plugin: Plugin, private readonly setting: RunnerSetting) {
     const { store, rules, seed, readable, lend } = setting;
     this.#sight = new PluginSight(store, readable);
     this.#systems = new Set(plugin.systems);
@@ -54,7 +53,6 @@ export class PluginRunner {
     this.#world = new World({
       store,
       rules,
-      neighbours,
       random: new Random(seed, `plugin/${plugin.name}`),
       idPrefix: `${plugin.name}-`,
       lend,

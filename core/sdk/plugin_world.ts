@@ -1,9 +1,9 @@
 import type { ChangesOf, Concept, Entity, EntityConcept, InputsOf, ValuesOf } from "../ontology/concept.ts";
 import type { Ref } from "../ontology/field.ts";
+import { compareText } from "../basics/compare_text.ts";
 import { InputError } from "../basics/input_error.ts";
 import { show } from "../basics/json.ts";
 import { distance, type Position, toVec3, type Vec3 } from "../basics/space.ts";
-import type { Neighbours } from "../wire/neighbours.ts";
 import type { ActRequest, ContextChange } from "../wire/requests.ts";
 import { TICK_SECONDS, TICKS_PER_SECOND, ticksIn } from "../wire/time.ts";
 import type { CallOptions, FetchOptions, MachineCall, MachineCalls } from "./machine_call.ts";
@@ -13,7 +13,6 @@ import { type Backing, WorldHandle } from "./world_handle.ts";
 export type WorldNews = Pick<ActRequest, "events" | "acts" | "contextChanges">;
 
 export interface PluginBacking extends Backing {
-  readonly neighbours: Neighbours;
   readonly sight: PluginSight;
   readonly calls: MachineCalls;
   news(): WorldNews;
@@ -59,12 +58,16 @@ export class World extends WorldHandle {
     return Math.round(this.time * TICKS_PER_SECOND) % ticksIn(seconds) === 0;
   }
 
-  /** The entities of this concept whose centres are within so many metres of a place. */
+  /** The entities of this concept whose centres are within so many metres of a place, the nearest first. */
   near<C extends EntityConcept>(concept: C, at: Position, metres: number): Entity<C>[] {
     this.#backing.sight.require(concept);
     checkAmount(metres, "The distance given to near", "metres");
-    const candidates = [...this.#backing.neighbours.around(toVec3(at), metres, concept.name)];
-    return candidates.filter((entity) => distance(entity.at, at) <= metres).map(this.#backing.lend) as Entity<C>[];
+    const { store, lend } = this.#backing, centre = toVec3(at);
+    const found = store.neighbours.around(centre, metres, concept.name);
+    if (found.length > 1) found.sort((a, b) => distance(a.at, at) - distance(b.at, at) || compareText(a.id, b.id));
+    while (found.length > 0 && distance(found[found.length - 1].at, centre) > metres) found.pop();
+    for (let index = 0; index < found.length; index++) found[index] = lend(found[index]);
+    return found as Entity<C>[];
   }
 
   /** The events of this concept that have happened since the last tick. */

@@ -9,6 +9,7 @@ import { Random } from "../basics/random.ts";
 import type { GuestHost, Serve } from "../wire/guest.ts";
 import type { DescribeReply, LoadReply, ThinkReply, ThrownReply } from "../wire/replies.ts";
 import type { CheckRequest, LoadRequest, Request, SetupRequest, ThinkRequest } from "../wire/requests.ts";
+import { applyDelta } from "../wire/replication.ts";
 import { Store } from "../wire/store.ts";
 import { simulateAmbient } from "./ambient.ts";
 import { Director } from "./director.ts";
@@ -71,8 +72,7 @@ class Session {
       this.#clock.tick = request.tick;
       if (this.#strays.length > 0) return { thrown: { ...describeThrown(this.#strays[0]), input: false } };
     }
-    // The script shares these values with the replica, so a write to one must fail rather than mislead it.
-    for (const change of request.changes) this.#store.apply(deepFreeze(change));
+    applyDelta(this.#store, request.changes);
     if (request.type === "act") return this.#group.act(request);
     return request.type === "sense" ? this.#group.sense(request) : this.#think(request);
   }

@@ -2,46 +2,63 @@ import type { EntityRecord } from "../ontology/concept.ts";
 import type { Vec3 } from "../basics/space.ts";
 import type { Store } from "./store.ts";
 
-const CELL_METRES = 6;
-const CELLS_PER_ROW = 2 ** 22;
+const CELL_METRES = 3;
+/** The grid wraps round after this many cells each way, so it needs no bounds. A power of two. */
+const CELLS = 128;
+const NONE = -1;
 
-/** Finds the entities of a concept that may be near a place. Callers measure the distance themselves. */
+/** Finds the entities near a place. Each cell of a grid holds a chain of slots, which the store keeps current. */
 export class Neighbours {
-  readonly #cells = new Map<number, Set<EntityRecord>>();
-  readonly #cellOf = new Map<EntityRecord, number>();
+  readonly #firstIn = new Int32Array(CELLS * CELLS).fill(NONE);
+  // By slot.
+  readonly #cellOf: number[] = [];
+  readonly #next: number[] = [];
 
-  constructor(private readonly store: Store) {
-    store.listen((change, entity) => {
-      if (change[0] === "remove") this.#file(entity, undefined);
-      else if (change[0] === "add" || "at" in change[2]) {
-        this.#file(entity, keyOf(cell(entity.at[0]), cell(entity.at[2])));
-      }
-    });
-  }
+  constructor(private readonly store: Store) {}
 
-  around(at: Vec3, metres: number, concept: string): Iterable<EntityRecord> {
-    const members = this.store.named(concept);
-    const [west, east, north, south] = [at[0] - metres, at[0] + metres, at[2] - metres, at[2] + metres].map(cell);
-    if (!(members.size > (east - west + 1) * (south - north + 1))) return members;
+  /** Those of a concept within so many metres on the ground, at any height. The order differs between replicas. */
+  around(at: Vec3, metres: number, concept: string): EntityRecord[] {
+    const { store } = this, members = store.named(concept), x = at[0], z = at[2];
+    const west = cell(x - metres), east = cell(x + metres), north = cell(z - metres), south = cell(z + metres);
     const found: EntityRecord[] = [];
-    for (let column = west; column <= east; column++) {
-      for (let row = north; row <= south; row++) {
-        for (const entity of this.#cells.get(keyOf(column, row)) ?? []) if (members.has(entity)) found.push(entity);
+    if (!(members.size > (east - west + 1) * (south - north + 1) && east - west < CELLS && south - north < CELLS)) {
+      for (const entity of members) if (this.#isWithin(store.slotOf(entity), x, z, metres)) found.push(entity);
+      return found;
+    }
+    for (let row = north; row <= south; row++) {
+      for (let column = west; column <= east; column++) {
+        for (let slot = this.#firstIn[keyOf(column, row)]; slot !== NONE; slot = this.#next[slot]) {
+          if (this.#isWithin(slot, x, z, metres) && members.has(store.inSlot(slot)!)) found.push(store.inSlot(slot)!);
+        }
       }
     }
     return found;
   }
 
-  #file(entity: EntityRecord, key: number | undefined): void {
-    const old = this.#cellOf.get(entity);
-    if (old === key) return;
-    if (old !== undefined) {
-      const members = this.#cells.get(old)!;
-      if (members.delete(entity) && members.size === 0) this.#cells.delete(old);
-    }
-    if (key === undefined) return void this.#cellOf.delete(entity);
-    this.#cellOf.set(entity, key);
-    this.#cells.set(key, (this.#cells.get(key) ?? new Set()).add(entity));
+  /** Takes note of where the entity in a slot now is. */
+  file(slot: number): void {
+    const { poses } = this.store;
+    const key = keyOf(cell(poses.x(slot)), cell(poses.z(slot)));
+    if (this.#cellOf[slot] === key) return;
+    this.unfile(slot);
+    this.#cellOf[slot] = key;
+    this.#next[slot] = this.#firstIn[key];
+    this.#firstIn[key] = slot;
+  }
+
+  unfile(slot: number): void {
+    const key = this.#cellOf[slot] ?? NONE, next = this.#next;
+    if (key === NONE) return;
+    this.#cellOf[slot] = NONE;
+    let before = this.#firstIn[key];
+    if (before === slot) return void (this.#firstIn[key] = next[slot]);
+    while (next[before] !== slot) before = next[before];
+    next[before] = next[slot];
+  }
+
+  #isWithin(slot: number, x: number, z: number, metres: number): boolean {
+    const dx = this.store.poses.x(slot) - x, dz = this.store.poses.z(slot) - z;
+    return Math.sqrt(dx * dx + dz * dz) <= metres;
   }
 }
 
@@ -50,5 +67,5 @@ function cell(metres: number): number {
 }
 
 function keyOf(column: number, row: number): number {
-  return column * CELLS_PER_ROW + row;
+  return (row & (CELLS - 1)) * CELLS + (column & (CELLS - 1));
 }

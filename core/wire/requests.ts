@@ -6,7 +6,7 @@ import type { InspectRequest } from "./inspection.ts";
 import type { MachineAnswer } from "./machine.ts";
 import type { Notice, Outcome } from "./notices.ts";
 import type { TraceRecord } from "./report.ts";
-import type { Change } from "./store.ts";
+import type { Delta } from "./replication.ts";
 
 /** How a walker's last order is going. "lost" means that it needs a new route. */
 export type Progress = "idle" | "walking" | "arrived" | "stuck" | "lost";
@@ -67,7 +67,7 @@ export interface Probe extends Signal {
 interface Stamped {
   tick: number;
   /** What brings the worker's replica up to date. */
-  changes: readonly Change[];
+  changes: Delta;
 }
 
 export interface ActRequest extends Stamped {

@@ -47,7 +47,7 @@ export function freeSpot(world: World, regionId: string | null, radius: number, 
 }
 
 function isFree(world: World, layout: Layout, at: Vec3, radius: number): boolean {
-  for (const other of world.neighbours.around(at, radius + NEIGHBOUR_REACH, Movable.name)) {
+  for (const other of world.store.neighbours.around(at, radius + NEIGHBOUR_REACH, Movable.name)) {
     if (distance(other.at, at) < radius + extent(other)) return false;
   }
   return !layout.solids.some((box) => overlaps(box, at, radius)) &&

@@ -7,7 +7,7 @@ import { Level } from "../ontology/kernel/level.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
 import type { Vec2, Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
-import { Neighbours } from "../wire/neighbours.ts";
+import type { Neighbours } from "../wire/neighbours.ts";
 import type { Store } from "../wire/store.ts";
 import { TICK_SECONDS } from "../wire/time.ts";
 import { createCrowd } from "./crowd/crowd.ts";
@@ -54,7 +54,7 @@ export class World {
     const navigation = createNavigation();
     this.navigation = navigation;
     this.crowd = createCrowd(navigation);
-    this.neighbours = new Neighbours(store);
+    this.neighbours = store.neighbours;
     this.holding = new Holding(store);
     this.#trailers = new Trailers(store, this.holding, this.crowd);
     this.#props = new Props(store, this.#physics, () => this.#layout = null);
