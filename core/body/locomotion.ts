@@ -1,8 +1,9 @@
 import { InputError } from "../basics/input_error.ts";
-import { direction, type Vec2, type Vec3 } from "../basics/space.ts";
+import type { Vec2, Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
 import type { Progress } from "../wire/requests.ts";
 import { TICK_SECONDS } from "../wire/time.ts";
+import { norm } from "../world/navigation/convex.ts";
 import type { ActionObserver, Doing } from "./action/doing.ts";
 import { type Dampers, MOVEMENT } from "./dampers.ts";
 import type { Memories } from "./memories.ts";
@@ -10,6 +11,7 @@ import type { BodyEntity, Simulation } from "./simulation.ts";
 
 /** In radians a second: a half turn takes half a second. */
 const TURN_RATE = 2 * Math.PI;
+const TURN_COSINE = Math.cos(TURN_RATE * TICK_SECONDS), TURN_SINE = Math.sin(TURN_RATE * TICK_SECONDS);
 /** Someone slower than this, in m/s, is shuffling, and does not turn to face that way. */
 const SHUFFLE_SPEED = 0.15;
 const NOTICEABLE_PACE_CHANGE = 0.05;
@@ -69,6 +71,16 @@ export class Locomotion implements ActionObserver {
     if (walk) this.simulation.world.crowd.steer(owner.actor.id, [x * walk.pace, z * walk.pace]);
   }
 
+  /** Changes the velocity at which an action is steering. False, with nothing done, if it is not steering yet. */
+  steerOn(owner: Doing, x: number, z: number): boolean {
+    const { actor } = owner, walk = this.#walks.get(actor);
+    if (walk?.owner !== owner || walk.points || !this.#canWalk(actor)) return false;
+    const pace = this.paceOf(actor);
+    walk.reported = "walking";
+    this.simulation.world.crowd.steer(actor.id, [x * pace, z * pace]);
+    return true;
+  }
+
   halt(owner: Doing): void {
     const { actor } = owner;
     if (this.#walks.get(actor)?.owner !== owner) return;
@@ -95,26 +107,31 @@ export class Locomotion implements ActionObserver {
   /** Moves the world by one tick. */
   step(): void {
     const { world, store } = this.simulation;
-    world.step((body, velocity) => {
-      const walking = this.#walks.has(body) && !this.#turns.has(body) && Math.hypot(...velocity) > SHUFFLE_SPEED;
-      return walking ? turnTowards(body.facing, direction([0, 0], velocity)!) : body.facing;
-    });
-    for (const [body, { towards }] of this.#turns) store.set(body.id, { facing: turnTowards(body.facing, towards) });
+    world.step(this.#facingAfterStep);
+    for (const [body, { towards }] of this.#turns) {
+      store.move(store.slotOf(body), body.at, body.velocity as Vec2, turnTowards(body.facing, towards));
+    }
   }
+
+  readonly #facingAfterStep = (body: BodyEntity, velocity: Vec2): Vec2 => {
+    const speed = norm(velocity[0], velocity[1]);
+    if (speed <= SHUFFLE_SPEED || !this.#walks.has(body) || this.#turns.has(body)) return body.facing;
+    return turnTowards(body.facing, [velocity[0] / speed, velocity[1] / speed]);
+  };
 
   /** Tells each action how its walk is going, and when the plan behind it has gone stale. */
   review(): void {
     const layout = this.simulation.world.settle();
-    for (const [body, walk] of this.#walks) {
-      const progress = this.#progressOf(body, walk, layout);
+    for (const walk of this.#walks.values()) {
+      const canWalk = this.#canWalk(walk.owner.actor);
+      const progress = canWalk ? this.#progressOf(walk.owner.actor, walk, layout) : "stuck";
       if (progress !== walk.reported) walk.owner.inform({ type: "progress", progress });
       walk.reported = progress;
-      if (!this.#canWalk(body)) this.halt(walk.owner);
+      if (!canWalk) this.halt(walk.owner);
     }
   }
 
   #progressOf(body: BodyEntity, walk: Walk, layout: Layout): Progress {
-    if (!this.#canWalk(body)) return "stuck";
     const progress = this.simulation.world.crowd.progress(body.id);
     if (progress === "arrived" || progress === "stuck" || !walk.points) return progress;
     const stale = progress === "idle" || walk.layout !== layout || walk.knowledge !== this.memories.of(body).version ||
@@ -147,9 +164,8 @@ export class Locomotion implements ActionObserver {
 }
 
 function turnTowards(facing: Vec2, wanted: Vec2): Vec2 {
-  const turn = Math.atan2(facing[0] * wanted[1] - facing[1] * wanted[0], facing[0] * wanted[0] + facing[1] * wanted[1]);
-  const most = TURN_RATE * TICK_SECONDS;
-  if (Math.abs(turn) <= most) return wanted;
-  const heading = Math.atan2(facing[1], facing[0]) + Math.sign(turn) * most;
-  return [Math.cos(heading), Math.sin(heading)];
+  const x = facing[0], z = facing[1];
+  if (x * wanted[0] + z * wanted[1] >= TURN_COSINE) return wanted;
+  const sine = x * wanted[1] - z * wanted[0] < 0 ? -TURN_SINE : TURN_SINE;
+  return [x * TURN_COSINE - z * sine, z * TURN_COSINE + x * sine];
 }

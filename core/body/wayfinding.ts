@@ -3,6 +3,7 @@ import type { Json } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Door, Region } from "../ontology/kernel/building.ts";
 import { angleBetween, direction, distance, type Vec3 } from "../basics/space.ts";
+import { searchSteps } from "../world/navigation/corner_search.ts";
 import type { Doing } from "./action/doing.ts";
 import { aimAt } from "./aim.ts";
 import type { Dampers } from "./dampers.ts";
@@ -12,8 +13,13 @@ import type { Memories } from "./memories.ts";
 import { reachTo } from "./reach.ts";
 import type { BodyEntity, Simulation } from "./simulation.ts";
 
-/** Searches beyond this wait for a later tick, so that a crowd which sets off at once does not stall one. */
-const MAX_ROUTES_PER_TICK = 100;
+/**
+ * Once a tick has spent this many steps of search, each about a microsecond, the other routes wait for a later one.
+ * So a crowd that sets off at once stalls no tick, however large the level.
+ */
+export const ROUTE_STEPS_PER_TICK = 15_000;
+/** What finding the two ends of a route and pulling it taut counts as. */
+const STEPS_PER_ROUTE = 100;
 /** How wide a berth a walker gives a hazard, in metres. */
 const HAZARD_MARGIN = 0.1;
 /** With a step and a stretch, in metres between edges. What is this near is found by feel, even in the dark. */
@@ -54,12 +60,15 @@ export class Wayfinding {
 
   /** An interrupted action's search waits for it, since the body may be somewhere else by then. */
   searchRoutes(): void {
-    let budget = MAX_ROUTES_PER_TICK;
+    let limit = searchSteps() + ROUTE_STEPS_PER_TICK;
     for (const search of this.#searches.splice(0)) {
       const { body, doing } = search;
       if (doing?.state === "ended" || !this.simulation.store.is(body, Body.name)) continue;
-      if (doing?.state === "interrupted" || budget-- <= 0) this.#searches.push(search);
-      else search.answer(this.#plan(search));
+      if (doing?.state === "interrupted" || searchSteps() >= limit) this.#searches.push(search);
+      else {
+        search.answer(this.#plan(search));
+        limit -= STEPS_PER_ROUTE;
+      }
     }
   }
 

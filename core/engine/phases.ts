@@ -6,6 +6,7 @@ import { Body } from "../ontology/kernel/body.ts";
 import { InputError } from "../basics/input_error.ts";
 import { type ActReply, actReply, type SenseReply, senseReply } from "../wire/replies.ts";
 import type { ActRequest, Probe } from "../wire/requests.ts";
+import { unpackSteering } from "../wire/steering.ts";
 import { applyActionCommand } from "./action_commands.ts";
 import { redactAct, redactProbe } from "./confinement/redact.ts";
 import { restartPlugins } from "./confinement/restart.ts";
@@ -19,7 +20,7 @@ export async function actPhase(state: State): Promise<void> {
   await restartPlugins(state);
   bodies.prepareToAct();
   const news = Map.groupBy(bodies.actions.takeNews(), ({ plugin }) => plugins.peerOf(plugin)!);
-  const performing = new Set(bodies.actions.all().map(({ performer }) => plugins.peerOf(performer!.plugin)));
+  const performing = new Set(bodies.actions.busyPlugins().map((plugin) => plugins.peerOf(plugin)));
   const shared = {
     type: "act",
     tick,
@@ -44,8 +45,9 @@ export async function actPhase(state: State): Promise<void> {
 
   const commands = replies.flatMap((reply, index) => {
     const cause = reply instanceof GuestFailure ? reply : misconductIn(state, busy[index], reply);
-    return cause ? (dismiss(state, busy[index], cause), []) : reply as ActReply;
+    return cause ? (dismiss(state, busy[index], cause), []) : (reply as ActReply).commands;
   });
+  busy.forEach((peer, index) => peer.failure || applySteering(state, peer, (replies[index] as ActReply).steering));
   // Within a plugin they come by agent and then in sequence, and the sort is stable.
   commands.sort((a, b) => compareText(a.plugin, b.plugin));
   // A body goes last, unless it is being replaced, since the other commands were given while it was still there.
@@ -131,11 +133,11 @@ async function collectAnswers(state: State, peer: Peer): Promise<ActRequest["ans
 
 /** Why none of a reply counts. An installed plugin that has thrown may have been left in any state, so it starts over. */
 function misconductIn(state: State, peer: Peer, reply: ActReply): GuestFailure | undefined {
-  if (reply.some(({ plugin }) => state.plugins.peerOf(plugin) !== peer)) {
+  if (reply.commands.some(({ plugin }) => state.plugins.peerOf(plugin) !== peer)) {
     return misconduct(peer, "it spoke for another plugin");
   }
   if (!peer.supervisor) return undefined;
-  for (const { command } of reply) if (command.type === "fault") return thrownBy(peer, command);
+  for (const { command } of reply.commands) if (command.type === "fault") return thrownBy(peer, command);
   const flood = peer.supervisor.flood(reply);
   return flood === undefined ? undefined : misconduct(peer, flood);
 }
@@ -144,7 +146,23 @@ function thrownBy(peer: Peer, { message, stack }: Omit<SenseReply["faults"][numb
   return misconduct(peer, `${peer.placeOf(stack)}: ${message}`);
 }
 
-function applyPluginCommand(state: State, plugin: string, command: ActReply[number]["command"]): void {
+/** A body that this action is steering already needs only its new velocity. Anything else takes the usual checks. */
+function applySteering(state: State, peer: Peer, steering: Float64Array): void {
+  const { actions, locomotion } = state.bodies;
+  const own = new Set(actions.busyPlugins().filter((plugin) => state.plugins.peerOf(plugin) === peer));
+  state.journal.witness(steering);
+  unpackSteering(steering, (action, x, z) => {
+    const doing = actions.get(action);
+    if (doing?.state !== "running" || peer.failure) return;
+    const { plugin } = doing.performer!;
+    if (!own.has(plugin)) dismiss(state, peer, misconduct(peer, "it acted for another plugin"));
+    else if (!locomotion.steerOn(doing, x, z)) {
+      applyPluginCommand(state, plugin, { type: "for", action, command: { type: "steer", velocity: [x, z] } });
+    }
+  });
+}
+
+function applyPluginCommand(state: State, plugin: string, command: ActReply["commands"][number]["command"]): void {
   const peer = state.plugins.peerOf(plugin)!;
   const { supervisor } = peer;
   const stop = (what: string): void => dismiss(state, peer, misconduct(peer, what));

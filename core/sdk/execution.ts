@@ -11,7 +11,9 @@ import type { ActionCommand, ActionQuestion } from "../wire/commands.ts";
 import type { Outcome } from "../wire/notices.ts";
 import type { Progress } from "../wire/requests.ts";
 import type { RouteResult } from "../wire/route.ts";
+import { MAX_STEERING } from "../wire/steering.ts";
 import { secondsAt, ticksIn } from "../wire/time.ts";
+import type { Outbox } from "./outbox.ts";
 import type { World } from "./plugin_world.ts";
 
 const WAYPOINTS = field.position({ many: { min: 1 } });
@@ -77,7 +79,10 @@ export interface ExecutionBacking {
   args: JsonMap;
   inbox: Inbox;
   random(): Random;
-  send(command: ActionCommand): void;
+  /** The engine's number for this performance. */
+  action: number;
+  plugin: string;
+  outbox: Outbox;
 }
 
 /** One performance of an action by one body: what its code can read, and the engine services that it can command. */
@@ -90,6 +95,7 @@ export class Execution<A extends Concept = Concept> {
   readonly args: ValuesOf<A>;
   readonly #backing: ExecutionBacking;
   #partsStarted = 0;
+  #random: Random | undefined;
 
   constructor(backing: ExecutionBacking) {
     this.#backing = backing;
@@ -101,7 +107,7 @@ export class Execution<A extends Concept = Concept> {
 
   /** This plugin's stream for this body. */
   get random(): Random {
-    return this.#backing.random();
+    return this.#random ??= this.#backing.random();
   }
 
   /** How the last `follow` is going. */
@@ -135,9 +141,9 @@ export class Execution<A extends Concept = Concept> {
   start<B extends Concept<"action" | "act">>(action: B, fields: InputsOf<B>, { signal = false } = {}): Part {
     const args = checkInstance(requireConcept(action, ["action", "act"], "start"), fields);
     const child = ++this.#partsStarted;
-    const part = { outcome: null, abort: (): void => this.#backing.send({ type: "abortChild", child }) };
+    const part = { outcome: null, abort: (): void => this.#send({ type: "abortChild", child }) };
     this.#backing.inbox.parts.set(child, part);
-    this.#backing.send({ type: "child", child, concept: action.name, args, signal });
+    this.#send({ type: "child", child, concept: action.name, args, signal });
     return part;
   }
 
@@ -170,7 +176,7 @@ export class Execution<A extends Concept = Concept> {
   /** Walks through the points, among walls and other people, until told otherwise. Watch `progress`. */
   follow(points: readonly Position[], { speed = this.actor.speed, within = 0.2 } = {}): void {
     this.#backing.inbox.progress = "walking";
-    this.#backing.send({
+    this.#send({
       type: "follow",
       points: checkValue(WAYPOINTS, points, "The points to follow") as Vec3[],
       speed: amount(speed, '"speed"'),
@@ -180,46 +186,64 @@ export class Execution<A extends Concept = Concept> {
 
   /** Walks at this velocity, in m/s along x and z, until told otherwise. */
   steer(velocity: Vec2): void {
-    const [x, , z] = place(velocity);
-    this.#backing.inbox.progress = "walking";
-    this.#backing.send({ type: "steer", velocity: [x, z] });
+    if (!isVelocity(velocity)) {
+      const [x, , z] = place(velocity);
+      return this.steer([x, z]);
+    }
+    const { inbox, outbox, plugin, action } = this.#backing;
+    inbox.progress = "walking";
+    outbox.steer(plugin, action, velocity[0] + 0, velocity[1] + 0);
   }
 
   halt(): void {
     this.#backing.inbox.progress = "idle";
-    this.#backing.send({ type: "halt" });
+    this.#send({ type: "halt" });
   }
 
   /** Turns the body, and keeps it facing that way while it walks. Null lets it face where it goes. */
   face(direction: Vec2 | null): void {
     const checked = checkValue(field.direction({ optional: true }), direction, "The direction to face") as Vec2 | null;
-    this.#backing.send({ type: "face", direction: checked });
+    this.#send({ type: "face", direction: checked });
   }
 
   /** Sets fields of the body for as long as this action runs. */
   show(fields: JsonMap): void {
-    this.#backing.send({ type: "show", values: checkJson(fields, "What an action shows") as JsonMap });
+    this.#send({ type: "show", values: checkJson(fields, "What an action shows") as JsonMap });
   }
 
   /** Lets the body and its mind know some fields of an entity, as they are once this tick's earlier commands apply. */
   discover(entity: Ref, ...fields: string[]): void {
     const names = fields.map((name) => checkName(name, "A field discovered"));
-    this.#backing.send({ type: "discover", id: checkId(entity, "The entity discovered"), fields: names });
+    this.#send({ type: "discover", id: checkId(entity, "The entity discovered"), fields: names });
   }
 
   /** For a medium: the act has been carried, whole, to these bodies. */
   deliver(to: readonly Ref[]): void {
-    this.#backing.send({ type: "deliver", to: to.map((body) => checkId(body, "A listener")) });
+    this.#send({ type: "deliver", to: to.map((body) => checkId(body, "A listener")) });
+  }
+
+  #send(command: ActionCommand): void {
+    const { outbox, plugin, action } = this.#backing;
+    outbox.send(plugin, { type: "for", action, command });
   }
 
   *#ask<Answer>(question: ActionQuestion): Steps<Answer> {
-    const { inbox, send } = this.#backing;
-    send({ type: "ask", question });
+    const { inbox } = this.#backing;
+    this.#send({ type: "ask", question });
     do yield; while (!inbox.answer);
     const { value } = inbox.answer;
     inbox.answer = null;
     return value as Answer;
   }
+}
+
+/** A quick test for the usual case. What fails it gets the full check, with its error. */
+function isVelocity(value: Vec2): boolean {
+  return Array.isArray(value) && value.length === 2 && isBounded(value[0]) && isBounded(value[1]);
+}
+
+function isBounded(value: unknown): boolean {
+  return typeof value === "number" && Math.abs(value) <= MAX_STEERING;
 }
 
 function place(position: Position): Vec3 {

@@ -2,6 +2,7 @@ import type { Json } from "../basics/json.ts";
 import { Meter } from "../wire/meter.ts";
 import type { ActReply, SenseReply } from "../wire/replies.ts";
 import type { ActRequest, SenseRequest } from "../wire/requests.ts";
+import { Outbox } from "./outbox.ts";
 import type { Plugin } from "./plugin.ts";
 import { PluginRunner, type RunnerSetting } from "./plugin_runner.ts";
 import { describeThrown } from "./thrown.ts";
@@ -9,10 +10,11 @@ import { describeThrown } from "./thrown.ts";
 /** The plugins that live in one guest, answering the engine's two batches of a tick. */
 export class PluginGroup {
   readonly #runners: PluginRunner[];
+  readonly #outbox = new Outbox();
   readonly #meter = new Meter();
 
   constructor(plugins: readonly Plugin[], private readonly setting: RunnerSetting) {
-    this.#runners = plugins.map((plugin) => new PluginRunner(plugin, setting));
+    this.#runners = plugins.map((plugin) => new PluginRunner(plugin, setting, this.#outbox));
   }
 
   act(request: ActRequest): ActReply {
@@ -23,11 +25,11 @@ export class PluginGroup {
       )?.hear(news);
     }
     this.#meter.begin();
-    return this.#runners.flatMap((runner) => {
-      const commands = runner.act().map((command) => ({ plugin: runner.plugin.name, command }));
+    for (const runner of this.#runners) {
+      runner.act();
       this.#meter.charge(runner.plugin.name);
-      return commands;
-    });
+    }
+    return this.#outbox.take();
   }
 
   /** The milliseconds that each plugin has taken since the last call. */

@@ -4,7 +4,6 @@ import type { EntityRecord } from "../ontology/concept.ts";
 import { InputError } from "../basics/input_error.ts";
 import { checkJson, type Json, show } from "../basics/json.ts";
 import { Random } from "../basics/random.ts";
-import type { PluginCommand } from "../wire/commands.ts";
 import type { MachineCommand } from "../wire/machine.ts";
 import type { PluginManifest } from "../wire/replies.ts";
 import type { ActionNews, ActRequest, Probe, Signal } from "../wire/requests.ts";
@@ -12,14 +11,13 @@ import type { Store } from "../wire/store.ts";
 import { ComputedCache } from "./computed_cache.ts";
 import type { Steps } from "./execution.ts";
 import { MachineCalls } from "./machine_call.ts";
+import type { Outbox } from "./outbox.ts";
 import type { Performer, Plugin, Stimulus } from "./plugin.ts";
 import { PluginSight } from "./plugin_sight.ts";
 import { World, type WorldNews } from "./plugin_world.ts";
 import type { Lend } from "./read_only.ts";
 import { RunningAction } from "./running_action.ts";
 import { describeThrown } from "./thrown.ts";
-
-const MAX_COMMANDS_PER_TICK = 100_000;
 
 export interface RunnerSetting {
   store: Store;
@@ -29,8 +27,6 @@ export interface RunnerSetting {
   /** Set for an installed plugin. */
   readable?: readonly string[];
 }
-
-type Command = PluginCommand | MachineCommand;
 
 /** Runs one plugin's code against a frozen tick. It is the same in the host and in a sandbox. */
 export class PluginRunner {
@@ -43,9 +39,10 @@ export class PluginRunner {
   readonly #sight: PluginSight;
   readonly #calls = new MachineCalls((command) => this.#callMachine(command));
   #request: WorldNews & { tick: number } = { tick: 0, events: [], acts: [], contextChanges: [] };
-  #commands: Command[] = [];
+  /** The running actions in the order of their agents, until one starts or stops. */
+  #inOrder: RunningAction[] | undefined;
 
-  constructor(readonly plugin: Plugin, private readonly setting: RunnerSetting) {
+  constructor(readonly plugin: Plugin, private readonly setting: RunnerSetting, private readonly outbox: Outbox) {
     const { store, rules, seed, readable, lend } = setting;
     this.#sight = new PluginSight(store, readable);
     this.#systems = new Set(plugin.systems);
@@ -57,7 +54,7 @@ export class PluginRunner {
       idPrefix: `${plugin.name}-`,
       lend,
       tick: () => this.#request.tick,
-      send: (command) => this.#send(command),
+      send: (command) => outbox.send(plugin.name, command),
       sight: this.#sight,
       calls: this.#calls,
       news: () => this.#request,
@@ -73,6 +70,7 @@ export class PluginRunner {
     const running = this.#running.get(news.action)!;
     if (news.type !== "stop") return running.hear(news);
     this.#running.delete(news.action);
+    this.#inOrder = undefined;
     this.#guard(() => running.stop());
   }
 
@@ -81,21 +79,22 @@ export class PluginRunner {
     for (const [serial, answer] of request.answers) this.#calls.answer(serial, answer);
   }
 
-  /** Steps the actions in the order of their agents, then the systems, and returns what they commanded. */
-  act(): Command[] {
-    const inOrder = [...this.#running].sort(([, a], [, b]) => compareText(a.actor, b.actor));
-    for (const [action, running] of inOrder) {
-      const survived = this.#guard(() => {
-        const command = running.step();
-        if (command) this.#commands.push({ type: "for", action, command });
-      });
-      const reason = `error in "${this.plugin.name}"`;
-      if (!survived) {
-        this.#commands.push({ type: "for", action, command: { type: "end", code: "realisation", reason } });
+  /** Steps the actions in the order of their agents, and then the systems. */
+  act(): void {
+    const { outbox, plugin: { name } } = this;
+    this.#inOrder ??= [...this.#running.values()].sort((a, b) => compareText(a.actor, b.actor));
+    for (const running of this.#inOrder) {
+      outbox.beginTurn();
+      let end;
+      try {
+        end = running.step();
+      } catch (error) {
+        this.#fault(error);
+        end = { type: "end", code: "realisation", reason: `error in "${name}"` } as const;
       }
+      if (end) outbox.add(name, { type: "for", action: running.action, command: end });
     }
     for (const system of this.#systems) if (!this.#guard(() => system(this.#world))) this.#systems.delete(system);
-    return this.#commands.splice(0);
   }
 
   sense(probe: Probe, tick: number): number | string {
@@ -134,8 +133,7 @@ export class PluginRunner {
       return this.#streams.get(actor)!;
     };
     const performer = this.plugin.actions!.find((item) => item.key === key)!;
-    const send = (command: Extract<PluginCommand, { type: "for" }>["command"]): void =>
-      this.#send({ type: "for", action, command });
+    this.#inOrder = undefined;
     this.#running.set(
       action,
       new RunningAction(this.setting.readable ? abortable(performer, concept) : performer, {
@@ -144,36 +142,34 @@ export class PluginRunner {
         concept: store.ontology.get(concept),
         args,
         random,
-        send,
+        action,
+        plugin: this.plugin.name,
+        outbox: this.outbox,
       }),
     );
   }
 
   #callMachine(command: MachineCommand): void {
-    if (this.setting.readable) return this.#send(command);
+    if (this.setting.readable) return this.outbox.send(this.plugin.name, command);
     throw new InputError(
       "Only an installed plugin calls the machine this way. A scenario uses fetch and Deno.readFile.",
     );
   }
 
-  #send(command: Command): void {
-    if (this.#commands.length >= MAX_COMMANDS_PER_TICK) {
-      throw new InputError(`"${this.plugin.name}" gave more than ${MAX_COMMANDS_PER_TICK} commands in one tick.`);
-    }
-    this.#commands.push(command);
-  }
-
-  /** Code that throws has its commands of this tick taken back, so that it leaves nothing half done. */
   #guard(code: () => void): boolean {
-    const before = this.#commands.length;
+    this.outbox.beginTurn();
     try {
       code();
       return true;
     } catch (error) {
-      this.#commands.length = before;
-      this.#commands.push({ type: "fault", ...describeThrown(error) });
+      this.#fault(error);
       return false;
     }
+  }
+
+  #fault(error: unknown): void {
+    this.outbox.takeBackTurn();
+    this.outbox.add(this.plugin.name, { type: "fault", ...describeThrown(error) });
   }
 }
 

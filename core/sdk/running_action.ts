@@ -8,6 +8,7 @@ type End = Extract<ActionCommand, { type: "end" }>;
 
 /** Drives the generator behind one action, a step each tick. */
 export class RunningAction {
+  readonly action: number;
   readonly actor: string;
   readonly #inbox: Inbox = { answer: null, progress: "idle", ticks: 0, parts: new Map() };
   readonly #execution: Execution;
@@ -17,6 +18,7 @@ export class RunningAction {
   #awaitingGoal = false;
 
   constructor(private readonly performer: Performer, backing: Omit<ExecutionBacking, "inbox">) {
+    this.action = backing.action;
     this.actor = backing.actor.id;
     this.#execution = new Execution({ ...backing, inbox: this.#inbox });
   }
@@ -77,7 +79,7 @@ export class RunningAction {
   /** `run` checks no types, and steps that are yielded without the star would be skipped in silence. */
   #goesOn(steps: Steps): boolean {
     const { done, value } = steps.next();
-    if (!done && typeof Object(value).next === "function") {
+    if (!done && value !== undefined && typeof Object(value).next === "function") {
       throw new InputError(`${this.#execution.concept.name} has "yield" where it needs "yield*" to wait for a step.`);
     }
     return !done;

@@ -1,6 +1,7 @@
 import type { Guest } from "../engine/peer.ts";
 import { actReply } from "../wire/replies.ts";
 import type { ActionNews, ActRequest, Request } from "../wire/requests.ts";
+import { unpackSteering } from "../wire/steering.ts";
 
 /** Each performance of an action is left to run twice as long as the last, up to this many ticks. */
 const LONGEST_RUN_TICKS = 64;
@@ -27,20 +28,18 @@ export class Aborter {
     const reply = actReply.safeParse(answer).data;
     if (!reply) return answer;
 
-    for (const { command } of reply) {
-      if (command.type === "for" && this.#aborted.has(command.action)) {
-        this.wentOn.add(this.#aborted.get(command.action)!);
-      }
-    }
+    const noteCommand = (action: number): void => {
+      if (this.#aborted.has(action)) this.wentOn.add(this.#aborted.get(action)!);
+    };
+    unpackSteering(reply.steering, noteCommand);
+    for (const { command } of reply.commands) if (command.type === "for") noteCommand(command.action);
     for (const [action, { concept }] of due) {
       this.#running.delete(action);
       this.#aborted.set(action, concept);
     }
     const end = { type: "end", code: "realisation", reason: "aborted" };
-    return [
-      ...due.map(([action]) => ({ plugin: this.guest.name, command: { type: "for", action, command: end } })),
-      ...reply,
-    ];
+    const ends = due.map(([action]) => ({ plugin: this.guest.name, command: { type: "for", action, command: end } }));
+    return { ...reply, commands: [...ends, ...reply.commands] };
   }
 
   #note(news: ActionNews, tick: number): void {

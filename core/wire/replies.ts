@@ -3,6 +3,7 @@ import { z } from "zod";
 import { KINDS } from "../ontology/concept.ts";
 import { directorCommand, json, map, mindCommand, name, pluginCommand, text } from "./commands.ts";
 import { machineCommand } from "./machine.ts";
+import { isSteering } from "./steering.ts";
 
 /** In one reply. Workers stop a flood sooner, where they can still name its line. */
 const MAX_COMMANDS = 500_000;
@@ -66,7 +67,10 @@ export const thinkReply = z.object({
 
 const actCommand = z.discriminatedUnion("type", [pluginCommand, machineCommand]);
 
-export const actReply = z.array(z.object({ plugin: name, command: actCommand })).max(MAX_COMMANDS);
+export const actReply = z.object({
+  commands: z.array(z.object({ plugin: name, command: actCommand })).max(MAX_COMMANDS),
+  steering: z.custom<Float64Array>((value) => value instanceof Float64Array && isSteering(value)),
+});
 
 export const senseReply = z.object({
   /** For each probe, how clearly it is sensed, from 0 to 1, or why it is not. */

@@ -81,6 +81,7 @@ export class Holding {
 
   /** The share of its usual pace that a walker keeps under its load. */
   paceOf(id: string): number {
+    if (!this.#held.has(id)) return 1;
     let pace = 1;
     for (const load of this.heldBy(id)) {
       // A person who is towed walks on their own legs, as the second bearer of a load does.

@@ -2,7 +2,6 @@ import type { Entity, EntityRecord } from "../ontology/concept.ts";
 import { type JsonMap, sameJson } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { Door, Floor, Opening, Region, Span, Wall } from "../ontology/kernel/building.ts";
-import { area, contains } from "../ontology/kernel/extent.ts";
 import { Level } from "../ontology/kernel/level.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
 import type { Vec2, Vec3 } from "../basics/space.ts";
@@ -19,6 +18,7 @@ import { openBorders } from "./open_borders.ts";
 import { createPhysics } from "./physics/physics.ts";
 import { projectLayout } from "./project_layout.ts";
 import { Props } from "./props.ts";
+import { Regions } from "./regions.ts";
 import type { Crowd, Physics, Sightlines } from "./services.ts";
 import { createSightlines } from "./sightlines/sightlines.ts";
 import { Trailers } from "./trailers.ts";
@@ -42,12 +42,11 @@ export class World {
   readonly #props: Props;
   readonly #trailers: Trailers;
   /** Bodies on their own feet, which are those in the crowd. */
-  readonly #walkers = new Set<string>();
+  readonly #walkers = new Map<string, { body: Entity<typeof Body>; slot: number }>();
   /** Bodies that join the crowd once the floor under them has been laid out. */
   readonly #arriving = new Set<Entity<typeof Body>>();
   #layout: Layout | null = null;
-  /** Smallest first. */
-  #regions: Entity<typeof Region>[] = [];
+  #regions = new Regions([]);
   #regionsChanged = false;
 
   constructor(readonly store: Store) {
@@ -74,7 +73,7 @@ export class World {
     if (bordersChanged) this.#measureBorders(this.#layout);
     for (const body of this.#arriving) {
       this.#move(body.id, { at: this.navigation.grounded(body.at) });
-      this.#walkers.add(body.id);
+      this.#walkers.set(body.id, { body, slot: this.store.slotOf(body) });
       this.crowd.add(body.id, body.at, this.holding.widthOf(body) / 2);
       this.#physics.placeWalker(body.id, body.at, body.radius, body.height);
     }
@@ -137,9 +136,11 @@ export class World {
     this.settle();
     this.#trailers.update();
     this.crowd.step(TICK_SECONDS, (id, at, velocity) => {
-      const body = this.store.find(Body, id);
-      if (!body) return;
-      this.#move(id, { at, velocity, facing: turn(body, velocity) });
+      const walker = this.#walkers.get(id);
+      if (!walker) return;
+      const { body, slot } = walker, region = this.#regions.at(at);
+      this.store.move(slot, at, velocity, turn(body, velocity));
+      if (region !== body.region) this.store.set(id, { region });
       this.#physics.placeWalker(id, at, body.radius, body.height);
     });
     for (const held of this.holding.inOrder()) {
@@ -164,13 +165,13 @@ export class World {
   }
 
   #move(id: string, pose: JsonMap): void {
-    this.store.set(id, { ...pose, region: this.#regionAt(pose.at as Vec3) });
+    this.store.set(id, { ...pose, region: this.#regions.at(pose.at as Vec3) });
   }
 
   /** The computed fields that the engine keeps, for an entity with these values after these changes. */
   #derive(lineage: readonly string[], values: JsonMap, changes: JsonMap): JsonMap {
     const at = lineage.includes(Span.name) ? middle(values.from as Vec3, values.to as Vec3) : values.at as Vec3;
-    const place = { at, region: lineage.includes(Region.name) ? null : this.#regionAt(at) };
+    const place = { at, region: lineage.includes(Region.name) ? null : this.#regions.at(at) };
     if (!lineage.includes(Body.name) || !("context" in changes || "shares" in changes)) return place;
     const shared = Object.entries(values.context as JsonMap).filter(([key]) =>
       (values.shares as string[]).includes(key)
@@ -232,23 +233,19 @@ export class World {
     return [Floor, Wall, Opening, Level].some(({ name }) => this.store.is(entity, name));
   }
 
-  #regionAt(at: Vec3): string | null {
-    for (const region of this.#regions) if (contains(region, at)) return region.id;
-    return null;
-  }
-
   #measureBorders(layout: Layout): void {
-    for (const region of this.#regions) {
-      const opensOnto = openBorders(region, this.#regions, layout, this.sightlines);
+    const regions = this.#regions.smallestFirst;
+    for (const region of regions) {
+      const opensOnto = openBorders(region, regions, layout, this.sightlines);
       if (!sameJson(opensOnto, region.opensOnto)) this.store.set(region.id, { opensOnto });
     }
   }
 
   #reassignRegions(): void {
     this.#regionsChanged = false;
-    this.#regions = this.store.all(Region).sort((a, b) => area(a) - area(b));
+    this.#regions = new Regions(this.store.all(Region));
     for (const entity of this.store.entities()) {
-      if (!this.store.is(entity, Region.name)) this.store.set(entity.id, { region: this.#regionAt(entity.at) });
+      if (!this.store.is(entity, Region.name)) this.store.set(entity.id, { region: this.#regions.at(entity.at) });
     }
   }
 }

@@ -19,6 +19,8 @@ export class Actions {
   readonly observers: ActionObserver[] = [];
   readonly #byId = new Map<number, Doing>();
   readonly #byBody = new Map<BodyEntity, Doing[]>();
+  /** How many actions each plugin has. */
+  readonly #workloads = new Map<string | undefined, number>();
   #news: { plugin: string; news: ActionNews }[] = [];
   #lastId = 0;
 
@@ -34,6 +36,11 @@ export class Actions {
 
   all(): Doing[] {
     return [...this.#byId.values()];
+  }
+
+  /** The plugins that have actions to perform. */
+  busyPlugins(): string[] {
+    return [...this.#workloads].flatMap(([plugin, count]) => plugin && count > 0 ? plugin : []);
   }
 
   of(body: BodyEntity): readonly Doing[] {
@@ -60,6 +67,7 @@ export class Actions {
     );
     if (doing.depth > MAX_DEPTH) throw new InputError(`Actions are nested more than ${MAX_DEPTH} deep.`);
     this.#byId.set(doing.id, doing);
+    this.#count(doing, 1);
     this.#byBody.set(actor, [...this.of(actor), doing]);
     doing.parent?.children.add(doing);
     this.#announce(doing, "scheduled");
@@ -98,6 +106,7 @@ export class Actions {
     for (const child of doing.children) this.end(child, failure("aborted", "aborted"));
     doing.parent?.children.delete(doing);
     this.#byId.delete(doing.id);
+    this.#count(doing, -1);
     const others = this.of(doing.actor).filter((other) => other !== doing);
     if (others.length > 0) this.#byBody.set(doing.actor, others);
     else this.#byBody.delete(doing.actor);
@@ -109,10 +118,15 @@ export class Actions {
 
   /** Before each act phase: ends what cannot go on, and gives each part of each body to the action that wins it. */
   advance(): void {
-    for (const [body, doings] of this.#byBody) {
+    for (const doings of this.#byBody.values()) {
       for (const doing of doings) if (doing.state !== "ended") this.#review(doing);
-      if (this.of(body).some(({ state, suspended }) => state !== "running" || suspended)) this.#arbitrate(body);
+      const body = doings[0].actor;
+      if (doings.some(isWaiting) && this.of(body).some(isWaiting)) this.#arbitrate(body);
     }
+  }
+
+  #count({ performer }: Doing, change: number): void {
+    this.#workloads.set(performer?.plugin, (this.#workloads.get(performer?.plugin) ?? 0) + change);
   }
 
   #review(doing: Doing): void {
@@ -216,6 +230,10 @@ export class Actions {
     else if (outcome && origin.by === "action") origin.parent.inform({ type: "child", child: origin.child, outcome });
     else if (outcome) simulation.tell(actor.id, { type: "reflex", concept: concept.name, args, outcome });
   }
+}
+
+function isWaiting({ state, suspended }: Doing): boolean {
+  return state !== "running" || suspended;
 }
 
 function withoutHindrances({ hindrances: _, ...outcome }: Result): Result {

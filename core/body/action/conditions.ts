@@ -8,16 +8,14 @@ import { reachTo } from "../reach.ts";
 import type { Doing } from "./doing.ts";
 
 /** Why an action can neither start nor go on: its body cannot do it, or something that it names is gone. */
-export function impediment({ store }: World, { actor, concept, args }: Doing): string | null {
+export function impediment({ store }: World, { actor, concept, named }: Doing): string | null {
   if (actor.can && !actor.can.some((name) => isA(concept, name))) {
     return concept.kind === "act" ? "could not express" : "unable";
   }
-  for (const name in concept.fields) {
-    const { type, many, of } = concept.fields[name];
-    if (type !== "ref" || many || args[name] === null) continue;
-    const entity = store.get(args[name] as string);
+  for (const { id, of } of named) {
+    const entity = store.get(id);
     if (!entity) return "target gone";
-    if (!store.is(entity, of!)) return `"${entity.id}" is no ${of}`;
+    if (!store.is(entity, of)) return `"${entity.id}" is no ${of}`;
   }
   return null;
 }

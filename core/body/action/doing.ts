@@ -31,6 +31,8 @@ export class Doing {
   /** What was in reach when it was interrupted, and has to be again for it to resume. */
   reach: readonly Condition[] = [];
   readonly children = new Set<Doing>();
+  /** The entities that its arguments name, each with the concept that it must be of. */
+  readonly named: readonly { id: string; of: string }[];
 
   constructor(
     readonly id: number,
@@ -41,7 +43,11 @@ export class Doing {
     readonly origin: Origin,
     readonly performer: Performer | undefined,
     private readonly post: (plugin: string, news: ActionNews) => void,
-  ) {}
+  ) {
+    this.named = Object.entries(concept.fields).flatMap(([name, { type, many, of }]) =>
+      type === "ref" && !many && args[name] !== null ? { id: args[name] as string, of: of! } : []
+    );
+  }
 
   get parent(): Doing | undefined {
     return this.origin.by === "action" ? this.origin.parent : undefined;

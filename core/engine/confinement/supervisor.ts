@@ -2,6 +2,7 @@ import type { JsonMap } from "../../basics/json.ts";
 import type { MachineAnswer, MachineCommand } from "../../wire/machine.ts";
 import type { ActReply } from "../../wire/replies.ts";
 import type { SetupRequest } from "../../wire/requests.ts";
+import { countSteering } from "../../wire/steering.ts";
 import type { Store } from "../../wire/store.ts";
 import { ticksIn } from "../../wire/time.ts";
 import type { Confinement } from "./confinement.ts";
@@ -27,14 +28,15 @@ export class Supervisor {
   }
 
   /** The limit that a reply goes over, in words. */
-  flood(reply: ActReply): string | undefined {
-    if (reply.length > MAX_COMMANDS_PER_TICK) return `it gave more than ${MAX_COMMANDS_PER_TICK} commands in one tick`;
+  flood({ commands, steering }: ActReply): string | undefined {
+    const count = commands.length + countSteering(steering);
+    if (count > MAX_COMMANDS_PER_TICK) return `it gave more than ${MAX_COMMANDS_PER_TICK} commands in one tick`;
     // Each question may cost a search, and an honest action waits for the answer before it asks the next.
-    const askers = reply.flatMap(({ command }) =>
+    const askers = commands.flatMap(({ command }) =>
       command.type === "for" && command.command.type === "ask" ? command.action : []
     );
     if (new Set(askers).size < askers.length) return "one of its actions asked more than one question in a tick";
-    const asked = reply.filter(({ command }) => command.type === "request").length;
+    const asked = commands.filter(({ command }) => command.type === "request").length;
     if (this.#open.length + asked <= MAX_OPEN_REQUESTS) return undefined;
     return `it had more than ${MAX_OPEN_REQUESTS} fetches and file reads open at once`;
   }

@@ -15,6 +15,8 @@ const MAX_STEP = 0.05;
 /** Nobody goes faster than this, in m/s. */
 export const MAX_SPEED = 12;
 
+const NO_ZONES: readonly Zone[] = [];
+
 type Report = (id: string, at: Vec3, velocity: Vec2) => void;
 
 /** A crowd on the floor of `navigation`, which must be given each layout first. */
@@ -27,8 +29,6 @@ class MeshCrowd implements Crowd {
   readonly #walking: Walking;
   readonly #byId = new Map<string, Walker>();
   readonly #openDoors = new Set<string>();
-  /** Those last reported as moving, who are owed a report when they stop. */
-  readonly #moving = new Set<Walker>();
   #doors: ReadonlySet<string> = new Set();
 
   constructor(ground: Ground) {
@@ -81,7 +81,7 @@ class MeshCrowd implements Crowd {
       walkers[last.body] = last;
     }
     this.#byId.delete(id);
-    this.#moving.delete(walker);
+    walker.changed = false;
   }
 
   resize(id: string, radius: number): void {
@@ -102,15 +102,16 @@ class MeshCrowd implements Crowd {
     this.#setOff(walker, itinerary, speed);
   }
 
-  steer(id: string, [x, z]: Vec2): void {
-    requireFinite(id, "steer", [x, z]);
-    const walker = this.#walker(id), speed = norm(x, z);
+  steer(id: string, velocity: Vec2): void {
+    const x = velocity[0], z = velocity[1], speed = norm(x, z);
+    if (!Number.isFinite(speed)) requireFinite(id, "steer", [x, z]);
+    const walker = this.#walker(id);
     if (!walker.spot || speed === 0) return this.#walking.rest(walker, walker.spot ? "idle" : "lost");
     const { wishX, wishZ, remaining } = this.#walking.bodies;
     wishX[walker.body] = x / speed;
     wishZ[walker.body] = z / speed;
     remaining[walker.body] = Infinity;
-    walker.avoids = [];
+    walker.avoids = NO_ZONES;
     this.#setOff(walker, null, speed);
   }
 
@@ -128,11 +129,10 @@ class MeshCrowd implements Crowd {
     const parts = Math.ceil(seconds / MAX_STEP - 1e-9);
     for (let part = 0; part < parts; part++) this.#walking.step(seconds / parts);
     // The list is made first, so that whoever is told may add and remove people.
-    for (const walker of walkers.filter((walker) => walker.changed || this.#moving.has(walker))) {
-      if (this.#byId.get(walker.id) !== walker) continue;
-      walker.changed = false;
-      if (walker.velocityX !== 0 || walker.velocityZ !== 0) this.#moving.add(walker);
-      else this.#moving.delete(walker);
+    for (const walker of walkers.filter((walker) => walker.changed)) {
+      if (!walker.changed) continue;
+      // Someone who is reported as moving is owed a report on stopping.
+      walker.changed = walker.velocityX !== 0 || walker.velocityZ !== 0;
       moved(walker.id, this.#placeOf(walker), [walker.velocityX, walker.velocityZ]);
     }
   }
@@ -147,9 +147,8 @@ class MeshCrowd implements Crowd {
   /** Puts a walker on the floor as it is now, clear of solids and closed doors. */
   #findFooting(walker: Walker): void {
     walker.spot = this.#ground.spotFor(this.#placeOf(walker));
-    if (walker.spot) this.#walking.place(walker);
-    else if (walker.progress === "walking") this.#walking.rest(walker, "lost");
-    if (walker.changed) this.#walking.settle(walker);
+    if (!walker.spot && walker.progress === "walking") this.#walking.rest(walker, "lost");
+    if (walker.spot && this.#walking.place(walker)) this.#walking.settle(walker);
   }
 
   #placeOf({ body }: Walker): Vec3 {

@@ -93,14 +93,15 @@ export class Walking {
     walker.shufflesUntil = this.now + SETTLING;
   }
 
-  /** Brings a walker's body to its spot. */
-  place(walker: Walker): void {
+  /** Brings a walker's body to its spot, and tells whether that moved it. */
+  place(walker: Walker): boolean {
     const { cell, x, z } = walker.spot!, { bodies } = this, { body } = walker;
     const y = heightOn(cell.surface, x, z);
-    if (x !== bodies.x[body] || y !== bodies.y[body] || z !== bodies.z[body]) walker.changed = true;
+    if (x === bodies.x[body] && y === bodies.y[body] && z === bodies.z[body]) return false;
     bodies.x[body] = x;
     bodies.y[body] = y;
     bodies.z[body] = z;
+    return walker.changed = true;
   }
 
   #walk(walker: Walker, seconds: number): void {

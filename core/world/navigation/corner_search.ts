@@ -31,6 +31,12 @@ interface Approach {
 }
 
 let searches = 0;
+let stepsTaken = 0;
+
+/** How many portals all searches have passed. Only the difference over a call means anything. */
+export function searchSteps(): number {
+  return stepsTaken;
+}
 
 /**
  * The corners of a short way from the start to the goal, by A* over portals. Costs are those of the taut string,
@@ -54,6 +60,7 @@ export function findCorners(
     if (!approach || approach.estimate >= bestCost - 1e-9) break;
     if (approach.portal && !admit(approach.portal, approach.left, approach.right, search)) continue;
     step++;
+    stepsTaken++;
     const cell = approach.portal?.to ?? start.cell;
     const funnel = funnelOf(approach.left, approach.right);
     const end = goal.endIn(cell);
