@@ -26,7 +26,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   "plugins": PUBLIC_API,
   "toolkit": [...PUBLIC_API, "node:async_hooks"],
   "scenarios": [...PUBLIC_API, "incarna/minds"],
-  "examples": [...PUBLIC_API, "incarna/minds", "incarna/testing"],
+  "examples": [...PUBLIC_API, "incarna/minds", "incarna/testing", "incarna/host", "hono"],
 };
 
 /** Each import of a folder's source files: a path within the project, or a bare name. */

@@ -1,5 +1,9 @@
-/** Running scenarios from a Deno program or a test. This is `incarna/host`. */
+/** Running, stepping and serving scenarios from a Deno program or a test. This is `incarna/host`. */
 export { InputError } from "../basics/input_error.ts";
 export type { Fault, TraceRecord } from "../wire/report.ts";
-export { type RunReport, runScenario } from "./run_scenario.ts";
-export { type RunOptions, type StartedRun, startRun } from "./start_run.ts";
+export { runScenario, startRun } from "./embedding.ts";
+export { type OpenWorld, openWorld, type WorldOptions } from "./open_world.ts";
+export type { RunOptions } from "./public_options.ts";
+export type { RunHandle } from "./run_handle.ts";
+export type { RunReport } from "./run_scenario.ts";
+export type { SteppedRun } from "./stepped_run.ts";

@@ -1,9 +1,10 @@
 import type { Hono } from "hono";
 import { InputError } from "../basics/input_error.ts";
 import { show } from "../basics/json.ts";
-import type { Run } from "../engine/run.ts";
 import { link, LOOPBACK_NAMES } from "../server/addresses.ts";
-import { type RunOptions, startRun } from "./start_run.ts";
+import { hostOptions, type RunOptions } from "./public_options.ts";
+import { RunHandle } from "./run_handle.ts";
+import { startRun } from "./start_run.ts";
 
 export interface WorldOptions extends RunOptions {
   /** The folder in which edits and tokens are kept. Without one, they end with the world. */
@@ -21,7 +22,7 @@ export interface OpenWorld {
   /** The viewer, the API and the sockets, each behind its guard. It leaves every other path alone. */
   readonly app: Hono;
   /** The current run, which a restart or a save replaces. The world steps it and closes it. */
-  readonly run: Run;
+  readonly run: RunHandle;
   /** The viewer's links, given the address at which `app` is mounted. */
   links(base: string | URL): { edit: string; view: string };
   /** Stops the world, closes its sockets and saves its edits. Its routes then answer 503. */
@@ -32,7 +33,7 @@ export interface OpenWorld {
 export async function openWorld(scenario: string | URL, options: WorldOptions = {}): Promise<OpenWorld> {
   // A program that only runs scenarios need not wait for the server's libraries.
   const { openServer } = await import("../server/open_server.ts");
-  const { data, hosts = [], waitFor, onNotice, ...runOptions } = options;
+  const { data, hosts = [], waitFor, onNotice, ...runOptions } = hostOptions(options);
   const { app, tokens, run, close } = await openServer({
     data,
     waitFor,
@@ -44,8 +45,8 @@ export async function openWorld(scenario: string | URL, options: WorldOptions = 
   }, [...LOOPBACK_NAMES, ...hosts]);
   return {
     app: app as unknown as Hono,
-    get run(): Run {
-      return run();
+    get run(): RunHandle {
+      return new RunHandle(run());
     },
     links(base) {
       if (!/^https?:$/.test(URL.parse(base)?.protocol ?? "")) {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
 import { defineEntity, field, type Stage } from "incarna";
 import { Alarm, Crate, Human, Inform, Key, MoveTo, Sofa, Sound } from "incarna/concepts";
-import { startRun } from "incarna/host";
+import { startRun } from "../../core/host/start_run.ts";
 import { assertBetween, collect, ids, type Plan, rehearse } from "./rehearse.ts";
 import { inFolder, script } from "../support/script.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
-import { type StartedRun, startRun } from "incarna/host";
+import { type StartedRun, startRun } from "../../core/host/start_run.ts";
 import { serve } from "../../core/server/serve.ts";
 import { eventually } from "../server/eventually.ts";
 import { Workshop } from "./workshop.ts";

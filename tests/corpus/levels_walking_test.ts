@@ -2,7 +2,7 @@ import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { startRun } from "incarna/host";
+import { startRun } from "../../core/host/start_run.ts";
 import { distance } from "../../core/basics/space.ts";
 import { insideTest } from "../../core/world/levels/edges.ts";
 import { readLevel } from "../../core/world/levels/read_level.ts";

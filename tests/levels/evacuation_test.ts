@@ -1,6 +1,7 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
-import { type RunOptions, runScenario, startRun } from "incarna/host";
+import { runScenario } from "incarna/host";
+import { type RunOptions, startRun } from "../../core/host/start_run.ts";
 import { boxesGltf, HOUSE, ROOMS } from "./buildings.ts";
 
 const on = (text: string): RunOptions => ({ level: { name: "level", bytes: new TextEncoder().encode(text) } });

@@ -3,7 +3,7 @@ import { after, before, describe, it } from "#bdd";
 import { defineAction, type Me } from "incarna";
 import { connect } from "incarna/client";
 import { Gesture, Human, MoveTo, Wander } from "incarna/concepts";
-import { startRun } from "incarna/host";
+import { startRun } from "../../core/host/start_run.ts";
 import { errand } from "./building.ts";
 import { cuttableLink } from "./cuttable_link.ts";
 import { BUILDING, serveBuilding, type ServedBuilding } from "./served_building.ts";

@@ -1,4 +1,4 @@
-import { startRun } from "incarna/host";
+import { startRun } from "../../core/host/start_run.ts";
 import { serve } from "../../core/server/serve.ts";
 
 export const BUILDING = new URL("./building.ts", import.meta.url);

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { describe, it } from "#bdd";
-import { runScenario, startRun } from "incarna/host";
+import { runScenario } from "incarna/host";
+import { startRun } from "../../core/host/start_run.ts";
 import { serve } from "../../core/server/serve.ts";
 import { entityAt, Peer } from "../collab/peer.ts";
 import { eventually } from "../server/eventually.ts";

@@ -76,7 +76,7 @@ describe("a world mounted in another hono app", () => {
     await page.getByText("Saved", { exact: true }).waitFor();
     await page.locator('.tag[data-entity="ada"] .name').dispatchEvent("click");
     await page.keyboard.press("Delete");
-    await eventually(() => !world.run.store.get("ada") && sockets.length === 4);
+    await eventually(() => !world.run.get("Human", "ada") && sockets.length === 4);
     assert.deepEqual([sockets.filter((path) => !path.startsWith("/lab/sim/")), complaints], [[], []]);
   });
 

@@ -1,4 +1,4 @@
-import { type RunOptions, startRun } from "incarna/host";
+import { type RunOptions, startRun } from "../../../core/host/start_run.ts";
 import type { Side } from "../sides.ts";
 import { LOOKS_PER_SECOND, PEOPLE_PER_ROOM, type Size } from "./plan.ts";
 
