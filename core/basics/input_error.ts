@@ -7,3 +7,14 @@ export class InputError extends Error {
     super(place ? `${place}: ${problem}` : problem);
   }
 }
+
+/** Null if the check passes, and otherwise its complaint. */
+export function complaintOf(check: () => unknown): string | null {
+  try {
+    check();
+    return null;
+  } catch (error) {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  }
+}

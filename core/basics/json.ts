@@ -1,4 +1,5 @@
 import { InputError } from "./input_error.ts";
+import { shorten } from "./shorten.ts";
 
 export type Json = null | boolean | number | string | readonly Json[] | JsonMap;
 export type JsonMap = { readonly [key: string]: Json };
@@ -6,6 +7,7 @@ export type JsonMap = { readonly [key: string]: Json };
 const MAX_JSON_DEPTH = 32;
 const MAX_JSON_CHARACTERS = 65_536;
 const MAX_SHOWN_CHARACTERS = 60;
+const MAX_SHOWN_ITEMS = 8;
 
 export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -17,12 +19,13 @@ export function sameJson(a: unknown, b: unknown): boolean {
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => sameJson(item, b[i]));
   if (!isMap(a) || !isMap(b)) return false;
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => sameJson(a[key], b[key]));
+  return keys.length === Object.keys(b).length && keys.every((key) => key in b && sameJson(a[key], b[key]));
 }
 
 export function deepFreeze<T>(value: T): T {
-  if (typeof value === "object" && value !== null) { for (const key in Object.freeze(value)) deepFreeze(value[key]); }
-  return value;
+  if (typeof value !== "object" || value === null) return value;
+  for (const key in value) deepFreeze(value[key]);
+  return Object.freeze(value);
 }
 
 /** A frozen copy of a value that survives a trip through JSON unchanged. Anything else is refused. */
@@ -55,8 +58,7 @@ export function checkRow(values: unknown, table: string): JsonMap {
 
 /** A value as it should appear in an error message. */
 export function show(value: unknown): string {
-  const text = spell(value, 0);
-  return text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}…` : text;
+  return shorten(spell(value, 0), MAX_SHOWN_CHARACTERS);
 }
 
 function spell(value: unknown, depth: number): string {
@@ -64,10 +66,10 @@ function spell(value: unknown, depth: number): string {
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
   if (depth > 1) return "…";
-  if (Array.isArray(value)) return `[${value.slice(0, 8).map((item) => spell(item, depth + 1)).join(", ")}]`;
+  const inner = (item: unknown): string => spell(item, depth + 1);
+  if (Array.isArray(value)) return `[${value.slice(0, MAX_SHOWN_ITEMS).map(inner).join(", ")}]`;
   const maker: unknown = Object.getPrototypeOf(value)?.constructor?.name;
   if (maker !== undefined && maker !== "Object") return `a ${maker}`;
-  return `{ ${
-    Object.entries(value).slice(0, 8).map(([key, item]) => `${key}: ${spell(item, depth + 1)}`).join(", ")
-  } }`;
+  const entries = Object.entries(value).slice(0, MAX_SHOWN_ITEMS).map(([key, item]) => `${key}: ${inner(item)}`);
+  return `{ ${entries.join(", ")} }`;
 }

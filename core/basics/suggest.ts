@@ -3,15 +3,21 @@ const MOST_NAMES_LISTED = 12;
 /** A sentence, with its leading space, that names the likeliest intended word or else lists the choices. */
 export function suggest(word: string, choices: Iterable<string>): string {
   const names = [...new Set(choices)];
+  const meant = likelyMeant(word, names);
+  if (meant !== undefined) return ` Did you mean "${meant}"?`;
+  return names.length > 0 && names.length <= MOST_NAMES_LISTED ? ` Choose from: ${names.join(", ")}.` : "";
+}
+
+/** The choice that is spelt most like a word, if it is near enough for the word to be a slip. */
+export function likelyMeant(word: string, choices: Iterable<string>): string | undefined {
   let best: string | undefined;
   let fewestEdits = Math.max(1, Math.floor(word.length / 3)) + 1;
-  for (const name of names) {
+  for (const name of choices) {
     if (Math.abs(name.length - word.length) >= fewestEdits) continue;
     const edits = editDistance(word.toLowerCase(), name.toLowerCase());
     if (edits < fewestEdits) [best, fewestEdits] = [name, edits];
   }
-  if (best !== undefined) return ` Did you mean "${best}"?`;
-  return names.length > 0 && names.length <= MOST_NAMES_LISTED ? ` Choose from: ${names.join(", ")}.` : "";
+  return best;
 }
 
 /** Swapping two neighbours counts as one edit, since it is the commonest typing slip. */

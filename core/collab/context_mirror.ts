@@ -83,8 +83,11 @@ export class ContextMirror {
 
   async #submit(agent: string, key: string, value: Json): Promise<string | null> {
     if (!this.run.store.find(Body, agent)) return `There is no agent "${agent}". A key must be <agent>/<name>.`;
-    return complaintOf(() => checkJson(value, `"${checkName(key, "A context key")}" in the context of "${agent}"`)) ??
-      await applyNow(this.run, { type: "context", agent, key, value });
+    const complaint = complaintOf(() => {
+      checkName(key, "A context key");
+      checkJson(value, `"${key}" in the context of "${agent}"`);
+    });
+    return complaint ?? await applyNow(this.run, { type: "context", agent, key, value });
   }
 
   #openRoom(): void {

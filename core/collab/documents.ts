@@ -1,9 +1,9 @@
 import type * as Y from "yjs";
 import type { Run } from "../engine/run.ts";
+import { complaintOf } from "../basics/input_error.ts";
 import { checkJson, type Json, show } from "../basics/json.ts";
 import { EDITS, type Notes, type Rooms } from "../wire/documents.ts";
 import { writeEditsFile } from "../wire/documents_file.ts";
-import { complaintOf } from "./apply_now.ts";
 import { ContextMirror } from "./context_mirror.ts";
 import type { DataFolder } from "./data_folder.ts";
 import { Projection } from "./projection.ts";

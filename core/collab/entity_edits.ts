@@ -1,9 +1,11 @@
 import type { Run } from "../engine/run.ts";
 import { checkChanges } from "../ontology/check_values.ts";
-import type { Concept, EntityRecord } from "../ontology/concept.ts";
+import { type Concept, type EntityRecord, isA } from "../ontology/concept.ts";
+import { compareText } from "../basics/compare_text.ts";
+import { complaintOf } from "../basics/input_error.ts";
 import { type Json, type JsonMap, sameJson, show } from "../basics/json.ts";
 import { CONCEPT } from "../wire/documents.ts";
-import { applyNow, complaintOf } from "./apply_now.ts";
+import { applyNow } from "./apply_now.ts";
 
 type Values = Map<string, Json>;
 
@@ -50,12 +52,10 @@ export class EntityEdits {
 
   /** Returns whether the world changed in a way that could let other entities' edits through. */
   async apply(): Promise<boolean> {
-    const [wanted, changed] = [new Map([...this.wanted].sort(([a], [b]) => a < b ? -1 : 1)), new Set(this.#changed)];
+    const wanted = new Map([...this.wanted].sort(([a], [b]) => compareText(a, b)));
+    const changed = this.#takeChanged();
     const concept = wanted.get(CONCEPT);
     const before = this.#entity;
-    this.#changed.clear();
-    if (changed.has(CONCEPT)) { for (const name of [...wanted.keys(), ...this.refused.keys()]) changed.add(name); }
-    for (const name of changed) this.#clear(name);
     wanted.delete(CONCEPT);
 
     if (this.#added !== null && this.#added !== concept) {
@@ -81,6 +81,15 @@ export class EntityEdits {
     return this.#entity !== before;
   }
 
+  /** What is to be tried now, with its refusals cleared. A change of concept bears on every property. */
+  #takeChanged(): Set<string> {
+    const all = this.#changed.has(CONCEPT) ? [...[...this.wanted.keys()].sort(), ...this.refused.keys()] : [];
+    const changed = new Set([...this.#changed, ...all]);
+    this.#changed.clear();
+    for (const name of changed) this.#clear(name);
+    return changed;
+  }
+
   get #entity(): EntityRecord | undefined {
     return this.run.store.get(this.id);
   }
@@ -98,7 +107,8 @@ export class EntityEdits {
     const needed = new Map([...values].filter(isNeeded));
     let refusal = await this.#create(name, values);
     // One bad reference or mind should not keep the whole entity out.
-    const partly = refusal !== null && needed.size < values.size && !(refusal = await this.#create(name, needed));
+    const partly = refusal !== null && needed.size < values.size;
+    if (partly) refusal = await this.#create(name, needed);
     if (refusal) return this.#refuse([CONCEPT, ...values.keys()], refusal, true);
     this.#added = name;
     if (partly) await this.#set(concept, new Map([...values].filter(([key]) => !needed.has(key))));
@@ -126,7 +136,7 @@ export class EntityEdits {
     }
     await this.#set(concept, values);
     for (const key of changed) if (!wanted.has(key)) this.#clear(key);
-    return values.size > 0 && !concept.lineage.includes("Body");
+    return values.size > 0 && !isA(concept, "Body");
   }
 
   /** Values go in together, since the ends of a wall may be valid only as a pair, and failing that one by one. */
@@ -141,13 +151,14 @@ export class EntityEdits {
   /** A static property never changes in an entity's life, so the entity is replaced by one that differs. */
   async #change(concept: Concept, values: Values): Promise<string | null> {
     const entity = this.#entity!;
-    const [fixed, loose] = [true, false].map((kind) =>
-      [...values].filter(([name]) => (concept.fields[name].static ?? false) === kind)
+    const { fixed = [], loose = [] } = Object.groupBy(
+      values,
+      ([name]) => concept.fields[name].static ? "fixed" : "loose",
     );
     if (fixed.every(([name, value]) => sameJson(entity[name], value))) {
       return await applyNow(this.run, { type: "set", id: this.id, values: Object.fromEntries(loose) });
     }
-    if (concept.lineage.includes("Level")) {
+    if (isA(concept, "Level")) {
       return "A level's settings are read with its file. Change them in the script.";
     }
     const current = settableValues(concept, entity);

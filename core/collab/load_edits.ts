@@ -3,6 +3,7 @@ import type { Run } from "../engine/run.ts";
 import { decodeText } from "../basics/decode_text.ts";
 import { InputError } from "../basics/input_error.ts";
 import type { JsonMap } from "../basics/json.ts";
+import { readUserFile } from "../basics/read_file.ts";
 import { keyOf } from "../wire/documents.ts";
 import { checkEditsFile } from "../wire/documents_file.ts";
 import { Projection } from "./projection.ts";
@@ -32,19 +33,14 @@ export function loadEdits(path: string): (run: Run) => Promise<void> {
 }
 
 function readEdits(path: string, name: string): Map<string, JsonMap> {
+  const text = decodeText(readUserFile(path, path, MAX_FILE_BYTES));
   try {
-    if (Deno.statSync(path).size > MAX_FILE_BYTES) {
-      throw new InputError(`The file is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB.`);
-    }
-    const text = decodeText(Deno.readFileSync(path));
     const file: unknown = JSON.parse(text);
     refuseRepeatedKeys(text, name);
     return checkEditsFile(file);
   } catch (error) {
     if (error instanceof InputError) throw new InputError(error.problem, error.place ?? name);
-    if (error instanceof Deno.errors.NotFound) throw new InputError("There is no such file.", path);
-    const problem = error instanceof SyntaxError ? "This is not valid JSON" : "The file cannot be read";
-    throw new InputError(`${problem}: ${(error as Error).message}`, name);
+    throw error instanceof SyntaxError ? new InputError(`This is not valid JSON: ${error.message}`, name) : error;
   }
 }
 
@@ -53,10 +49,13 @@ function refuseRepeatedKeys(json: string, name: string): void {
   const open: Set<string>[] = [];
   for (const { 0: token, 1: quoted, 2: colon, index } of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
     if (token === "{") open.push(new Set());
-    else if (token === "}") open.pop();
-    else if (colon && open.at(-1)!.size === open.at(-1)!.add(JSON.parse(quoted)).size) {
+    if (token === "}") open.pop();
+    if (!colon) continue;
+    const [keys, key] = [open.at(-1)!, JSON.parse(quoted)];
+    if (keys.has(key)) {
       const line = json.slice(0, index).split("\n").length;
       throw new InputError(`The file has the key ${quoted} twice. Merge the two.`, `${name}:${line}`);
     }
+    keys.add(key);
   }
 }

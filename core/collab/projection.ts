@@ -1,7 +1,8 @@
 import type { Run } from "../engine/run.ts";
 import { checkId } from "../ontology/check_value.ts";
-import type { Concept, EntityRecord } from "../ontology/concept.ts";
-import { InputError } from "../basics/input_error.ts";
+import type { EntityRecord } from "../ontology/concept.ts";
+import { compareText } from "../basics/compare_text.ts";
+import { complaintOf, InputError } from "../basics/input_error.ts";
 import { type Json, show } from "../basics/json.ts";
 import { CONCEPT, keyOf, splitKey } from "../wire/documents.ts";
 import { EntityEdits } from "./entity_edits.ts";
@@ -41,12 +42,10 @@ export class Projection {
   /** Notes a key's new value, which is undefined if the edit was taken back. */
   note(key: string, value: unknown): void {
     const [id, property] = splitKey(key);
-    try {
-      checkId(id, "The start of a key");
-      if (property === "") throw new InputError(`A key must be <id>/<property>, not ${show(key)}.`);
-    } catch (error) {
+    const complaint = complaintOf(() => checkKey(key));
+    if (complaint) {
       if (value === undefined) this.#badKeys.delete(key);
-      else this.#badKeys.set(key, (error as InputError).message);
+      else this.#badKeys.set(key, complaint);
       this.#badKeysChanged = true;
       return;
     }
@@ -66,7 +65,7 @@ export class Projection {
       this.#changed.clear();
       for (let pass = 0; pass < MAX_PASSES && batch.length > 0; pass++) {
         // The same edits make the same run, in whatever order a document or a file lists them.
-        batch.sort((a, b) => this.#rank(a) - this.#rank(b) || (a.id < b.id ? -1 : 1));
+        batch.sort((a, b) => this.#rank(a) - this.#rank(b) || compareText(a.id, b.id));
         const reshaped = (await Promise.all(batch.map((edits) => edits.apply()))).includes(true);
         for (const edits of batch) {
           news = this.#refused.delete(edits) || edits.refused.size > 0 || news;
@@ -86,10 +85,14 @@ export class Projection {
     const wanted = edits.wanted.get(CONCEPT);
     if (wanted === null) return -1;
     const name = wanted ?? store.get(edits.id)?.concept;
-    const concept: Concept | undefined = typeof name === "string" && ontology.has(name)
-      ? ontology.get(name)
-      : undefined;
-    const rank = ORDER.findIndex((kind) => concept?.lineage.includes(kind));
+    const isKnown = typeof name === "string" && ontology.has(name);
+    const rank = ORDER.findIndex((kind) => isKnown && ontology.isA(name, kind));
     return rank < 0 ? ORDER.length : rank;
   }
+}
+
+function checkKey(key: string): void {
+  const [id, property] = splitKey(key);
+  checkId(id, "The start of a key");
+  if (property === "") throw new InputError(`A key must be <id>/<property>, not ${show(key)}.`);
 }
