@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { PlayOptions, PlayReport } from "../outside/language_model/play.ts";
 import { InputError } from "../basics/input_error.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
-import { wholeNumber } from "./scenario_options.ts";
+import { interruption } from "./interruption.ts";
+import { realSeconds, wholeNumber } from "./scenario_options.ts";
 import { userPath } from "./user_path.ts";
 
 interface LlmFlags {
@@ -44,7 +45,11 @@ export function addLlmCommand(program: Command): void {
     .option("--key-env <variable>", "the environment variable that holds the key (default: no key is sent)")
     .option("--tools <names>", "offer only these actions and acts, as in MoveTo,Inform", (names) => names.split(","))
     .option("--budget <calls>", `the most calls to the model (default: ${DEFAULT_BUDGET})`, wholeNumber(MAX_BUDGET))
-    .option("--timeout <seconds>", "real seconds for each attempt at a call (default: 120)", seconds)
+    .option(
+      "--timeout <seconds>",
+      "real seconds for each attempt at a call (default: 120)",
+      realSeconds(MAX_TIMEOUT_SECONDS),
+    )
     .option("--retries <n>", "further attempts at a call that fails (default: 3)", wholeNumber(MAX_RETRIES))
     .option("--seed <n>", "restart the world with it, so that a replay is exact", wholeNumber(Number.MAX_SAFE_INTEGER))
     .option("--transcript <file>", "record the prompts and replies in this new file")
@@ -56,15 +61,8 @@ export function addLlmCommand(program: Command): void {
 
 async function run(link: string, flags: LlmFlags): Promise<void> {
   const log = (line: string): void => console.error("%s", harmlessText(line));
-  const interrupt = new AbortController();
-  // The first Ctrl+C hands the body back. A second finds no listener, and ends the process.
-  const stop = (): void => {
-    Deno.removeSignalListener("SIGINT", stop);
-    interrupt.abort();
-  };
-  Deno.addSignalListener("SIGINT", stop);
   try {
-    const report = await play(flags, { link, log, signal: interrupt.signal });
+    const report = await play(flags, { link, log, signal: interruption() });
     const { body, ended, detail, calls, hash } = report;
     const text = `${body}, after ${calls} calls: ${ended}. ${detail}${hash ? `\nhash ${hash}` : ""}`;
     console.log("%s", flags.json ? JSON.stringify(report) : harmlessText(text));
@@ -96,9 +94,4 @@ function readKey(variable: string): string {
   // What was given is not repeated, in case it is the key itself.
   if (!key) throw new InputError("--key-env must name an environment variable that is set, and not empty.");
   return key;
-}
-
-function seconds(text: string): number {
-  if (Number(text) > 0 && Number(text) <= MAX_TIMEOUT_SECONDS) return Number(text);
-  throw new InvalidArgumentError(`It must be a number of seconds above 0 and at most ${MAX_TIMEOUT_SECONDS}.`);
 }

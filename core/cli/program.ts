@@ -8,6 +8,8 @@ import { addPluginCommands } from "./plugin_command.ts";
 import { addProjectCommands } from "./project_commands.ts";
 import { addRunCommand } from "./run_command.ts";
 import { addServeCommand } from "./serve_command.ts";
+import { addSweepCommand } from "./sweep_command.ts";
+import { addWorkerCommand } from "./worker_command.ts";
 
 /** In the order in which `--help` lists them. */
 const COMMANDS = [
@@ -15,6 +17,8 @@ const COMMANDS = [
   addProjectCommands,
   addRunCommand,
   addServeCommand,
+  addSweepCommand,
+  addWorkerCommand,
   addLlmCommand,
   addPluginCommands,
   addOntologyCommand,

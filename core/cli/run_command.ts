@@ -1,8 +1,8 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { RunReport } from "../host/run_scenario.ts";
 import { InputError } from "../basics/input_error.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
-import { addScenarioOptions, type ScenarioFlags, toRunOptions } from "./scenario_options.ts";
+import { addScenarioOptions, type ScenarioFlags, simulatedSeconds, toRunOptions } from "./scenario_options.ts";
 import { TraceFile } from "./trace_file.ts";
 import { userPath } from "./user_path.ts";
 
@@ -18,7 +18,7 @@ export function addRunCommand(program: Command): void {
   addScenarioOptions(
     program.command("run").description("run a scenario to its end, as fast as it goes, and print its metrics"),
   )
-    .option("--for <seconds>", "stop after this much simulated time (default: 600)", seconds)
+    .option("--for <seconds>", "stop after this much simulated time (default: 600)", simulatedSeconds)
     .option("--trace <file>", "write all that happens to this file, as JSON Lines")
     .option("--edits <file>", "lay edits exported from the viewer over the scenario")
     .addHelpText("after", "\nExample:\n  incarna run fire-incident --seed 7 --set people=3 --trace fire.jsonl")
@@ -65,9 +65,4 @@ function describe({ scenario, seed, simSeconds, wallSeconds, ended, hash, metric
 function abridged(json: string): string {
   if (json.length <= MAX_METRIC_CHARACTERS) return json;
   return `${json.slice(0, MAX_METRIC_CHARACTERS).toWellFormed()}… (--json prints all ${json.length} characters)`;
-}
-
-function seconds(text: string): number {
-  if (text.trim() !== "" && Number.isFinite(Number(text)) && Number(text) >= 0) return Number(text);
-  throw new InvalidArgumentError("It must be a number of seconds, such as 90.");
 }

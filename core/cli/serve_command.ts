@@ -4,10 +4,11 @@ import { basename, dirname, join, parse, relative } from "node:path";
 import type { Command } from "commander";
 import { findScenario } from "../host/bundled_scenarios.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
+import { addHostedMindOptions, type HostedMindFlags, toHostMinds } from "./hosted_mind_options.ts";
 import { addScenarioOptions, type ScenarioFlags, toRunOptions, wholeNumber } from "./scenario_options.ts";
 import { userFolder, userPath } from "./user_path.ts";
 
-interface ServeFlags extends ScenarioFlags {
+interface ServeFlags extends ScenarioFlags, HostedMindFlags {
   port?: number;
   host?: string;
   data?: string;
@@ -19,7 +20,7 @@ const PATH_HASH_CHARACTERS = 8;
 const OPENERS: Record<string, string[]> = { darwin: ["open"], windows: ["rundll32", "url.dll,FileProtocolHandler"] };
 
 export function addServeCommand(program: Command): void {
-  addScenarioOptions(
+  const command = addScenarioOptions(
     program.command("serve").description("run a scenario in real time, show it in the browser, and reload it on save"),
   )
     .option("--port <n>", "the port to listen on; 0 picks a free one", wholeNumber(65_535))
@@ -30,7 +31,8 @@ export function addServeCommand(program: Command): void {
       "hold the first tick until outside minds have claimed these, as in ada,ben",
       (ids) => ids.split(","),
     )
-    .option("--no-open", "do not open the browser")
+    .option("--no-open", "do not open the browser");
+  addHostedMindOptions(command)
     .addHelpText("after", "\nExample:\n  incarna serve fire-incident --set people=3")
     .action(serveScenario);
 }
@@ -44,6 +46,7 @@ async function serveScenario(scenario: string, flags: ServeFlags): Promise<void>
     host: flags.host,
     port: flags.port,
     waitFor: flags.waitFor,
+    hostMinds: toHostMinds(flags, notify),
     onNotice: notify,
     async load(level, seed = flags.seed) {
       const run = await startRun(scenario, { ...toRunOptions(flags), seed, ...level && { level } });

@@ -1,14 +1,12 @@
-import { setTimeout as delay } from "node:timers/promises";
-import { InputError } from "../../basics/input_error.ts";
 import {
   type ErrorCode,
-  MIND_SOCKET,
   PROTOCOL_VERSION,
   type ServerMessage,
   type SessionMessage,
   type Welcome,
 } from "../../wire/outside.ts";
 import type { OutsideRequestInput } from "../../wire/outside_requests.ts";
+import type { ClientSocket, Route } from "./route.ts";
 
 /** Of the newest messages, kept in case a lost connection took them with it. */
 const MAX_KEPT_MESSAGES = 8192;
@@ -36,22 +34,23 @@ export interface ConnectionListener {
 
 /** A session's messages, each way, once each and in order, over as many sockets as that takes. */
 export class Connection {
-  readonly #address: URL;
   readonly #kept = new Map<number, string>();
-  #socket: WebSocket | undefined;
+  #socket: ClientSocket | undefined;
   #closed: Promise<unknown> = Promise.resolve();
   #session: string | undefined;
   #sent = 0;
   #seen = 0;
   #ended = false;
 
-  constructor(link: string | URL, private readonly greeting: Greeting, private readonly listener: ConnectionListener) {
-    this.#address = socketAddress(link);
-  }
+  constructor(
+    private readonly route: Route,
+    private readonly greeting: Greeting,
+    private readonly listener: ConnectionListener,
+  ) {}
 
   /** Resolves once the server has welcomed it. */
   open(): Promise<void> {
-    const socket = new WebSocket(this.#address);
+    const socket = this.route.open();
     const [welcomed, closed] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
     const patience = setTimeout(() => socket.close(), WELCOME_SECONDS * 1000);
     let fatal: ServerError | undefined;
@@ -88,7 +87,7 @@ export class Connection {
     const text = JSON.stringify(request);
     this.#kept.set(++this.#sent, text);
     this.#kept.delete(this.#sent - MAX_KEPT_MESSAGES);
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(text);
+    this.#socket?.send(text);
   }
 
   async close(): Promise<void> {
@@ -97,7 +96,7 @@ export class Connection {
     await this.#closed;
   }
 
-  #adopt(socket: WebSocket, welcome: Welcome): void {
+  #adopt(socket: ClientSocket, welcome: Welcome): void {
     this.#socket = socket;
     if (this.#ended) return socket.send(JSON.stringify({ type: "bye" }));
     if (this.#session === undefined) this.listener.receive(welcome);
@@ -110,7 +109,7 @@ export class Connection {
 
   async #resume(): Promise<void> {
     for (const milliseconds of RESUME_DELAYS_MS) {
-      if (!this.#ended) await delay(milliseconds);
+      if (!this.#ended) await new Promise((resolve) => setTimeout(resolve, milliseconds));
       if (this.#ended) return;
       try {
         return await this.open();
@@ -118,7 +117,7 @@ export class Connection {
         if (error instanceof ServerError && error.code !== "closed") return this.#end(error);
       }
     }
-    this.#end(new ServerError("closed", `The connection to ${this.#address.host} was lost, and did not come back.`));
+    this.#end(new ServerError("closed", `The connection to ${this.route.host} was lost, and did not come back.`));
   }
 
   #end(error: ServerError): void {
@@ -130,15 +129,6 @@ export class Connection {
 
   #unreachable(): ServerError {
     const advice = "Is `incarna serve` running there, and is this its edit link or a player's?";
-    return new ServerError("closed", `Cannot connect to ${this.#address.host}. ${advice}`);
+    return new ServerError("closed", `Cannot connect to ${this.route.host}. ${advice}`);
   }
-}
-
-function socketAddress(link: string | URL): URL {
-  const address = URL.parse(link);
-  if (!address || !/^(http|ws)s?:$/.test(address.protocol) || !address.searchParams.has("token")) {
-    throw new InputError("The link must be one that `incarna serve` printed, as in http://127.0.0.1:4620/?token=….");
-  }
-  const scheme = address.protocol.replace("http", "ws");
-  return new URL(`${scheme}//${address.host}${MIND_SOCKET}${address.search}`);
 }

@@ -1,4 +1,3 @@
-import { setImmediate as settle } from "node:timers/promises";
 import { Clock } from "../../mind/clock.ts";
 import type { Me } from "../../mind/me.ts";
 import { checkOptions } from "../../ontology/check_values.ts";
@@ -19,6 +18,7 @@ import type {
 import type { OutsideRequestInput } from "../../wire/outside_requests.ts";
 import { Connection, ServerError } from "./connection.ts";
 import { type DriveResult, RemoteMind } from "./remote_mind.ts";
+import { type Route, routeOf } from "./route.ts";
 
 /** Received, and not yet handed to the minds. */
 const MAX_WAITING_MESSAGES = 100_000;
@@ -35,8 +35,13 @@ export interface ConnectOptions {
 }
 
 /** Joins a served world, by its edit link or a player's. */
-export function connect(link: string | URL, options: ConnectOptions = {}): Promise<RemoteWorld> {
-  return RemoteWorld.connect(link, options);
+export async function connect(link: string | URL, options: ConnectOptions = {}): Promise<RemoteWorld> {
+  return await RemoteWorld.connect(routeOf(link), options);
+}
+
+/** Not from `node:timers`, which a sandbox lacks. */
+function settle(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
 }
 
 /** A served world, as a program outside it sees it. A lost connection is resumed without the minds' knowing. */
@@ -57,16 +62,16 @@ export class RemoteWorld {
   #reading = false;
   #ended: ServerError | undefined;
 
-  static async connect(link: string | URL, options: ConnectOptions): Promise<RemoteWorld> {
+  static async connect(route: Route, options: ConnectOptions): Promise<RemoteWorld> {
     checkOptions(options, ["name", "lockstep", "linger", "onWarning"], "connect");
-    const world = new RemoteWorld(link, options);
+    const world = new RemoteWorld(route, options);
     await world.#connection.open();
     return world;
   }
 
-  private constructor(link: string | URL, private readonly options: ConnectOptions) {
+  private constructor(route: Route, private readonly options: ConnectOptions) {
     const { name, lockstep, linger } = options;
-    this.#connection = new Connection(link, { name, lockstep, linger }, {
+    this.#connection = new Connection(route, { name, lockstep, linger }, {
       receive: (message) => this.#receive(message),
       end: (error) => this.#end(error),
     });

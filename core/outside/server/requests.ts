@@ -143,7 +143,9 @@ function reset({ seed }: Request<"reset">, { session, world, reply, refuse }: Ex
 
 function command({ body, command }: Request<"command">, { session, reply, refuse }: Exchange): void {
   requireOwn(session, body);
-  if (EDITORS_COMMANDS.includes(command.type)) requireEditor(session, `The command "${command.type}"`);
+  if (EDITORS_COMMANDS.includes(command.type) && !session.isTrusted) {
+    requireEditor(session, `The command "${command.type}"`);
+  }
   if (command.type === "returned") throw new InputError(`An outside mind gives its body up with "release".`);
   if (command.type === "context" && command.agent !== body) {
     throw new Forbidden(`"${body}" can set only its own context, not that of "${command.agent}".`);

@@ -10,8 +10,11 @@ import type { Occupant, Seats } from "./seats.ts";
 /** In a row. A client that has hung would otherwise slow the world to its deadline for good. */
 export const MAX_MISSED_DEADLINES = 5;
 
-/** The edit link may claim any body, and a player's link only its own. */
-export type MindAccess = "edit" | { player: string };
+/**
+ * The edit link may claim any body, and a player's link only its own. So may a hosted mind, but that is the code of
+ * whoever serves the world, and may do and know all that a script's mind may.
+ */
+export type MindAccess = "edit" | { player: string; hosted?: true };
 
 export interface SessionHost {
   /** Something that the next tick may be waiting for has happened. */
@@ -50,6 +53,10 @@ export class Session implements Occupant {
 
   get connected(): boolean {
     return this.channel.connected;
+  }
+
+  get isTrusted(): boolean {
+    return this.access === "edit" || this.access.hosted === true;
   }
 
   /** In real seconds, or undefined if the world does not wait for this client. */
@@ -143,6 +150,6 @@ export class Session implements Occupant {
 
   #facts(): RunFacts {
     const { tick, run: { name, seed, params, minds, contextFields } } = this.seats;
-    return { scenario: name, seed: this.access === "edit" ? seed : null, params, minds, context: contextFields, tick };
+    return { scenario: name, seed: this.isTrusted ? seed : null, params, minds, context: contextFields, tick };
   }
 }

@@ -1,0 +1,51 @@
+export const STYLE = `
+:root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --ink: #1b2230; --soft: #5d6778; --rule: #e3e6ec;
+  --accent: #0072b2; --paired: #b8500a; --bad: #c22f3d; }
+@media (prefers-color-scheme: dark) {
+  :root { --page: #14171d; --card: #1d222b; --ink: #e8ebf1; --soft: #9ba5b6; --rule: #313846; --accent: #56b4e9;
+    --paired: #f0a35e; --bad: #ff7d88; }
+}
+body { max-width: 1120px; margin: 0 auto; padding: 24px; background: var(--page); color: var(--ink);
+  font: 14px/1.45 system-ui, sans-serif; overflow-wrap: anywhere; }
+h1 { margin: 0; font-size: 26px; }
+h2 { margin: 0 0 10px; font-size: 17px; }
+header p, .note { margin: 4px 0; color: var(--soft); }
+a { color: var(--accent); text-decoration: none; }
+section { margin: 14px 0; padding: 16px 20px; border: 1px solid var(--rule); border-radius: 8px; background: var(--card);
+  break-inside: avoid; }
+nav { margin: 10px 0; }
+.chip { display: inline-block; margin: 2px 6px 2px 0; padding: 1px 9px; border: 1px solid var(--rule);
+  border-radius: 12px; background: var(--card); }
+.bad { color: var(--bad); font-weight: 600; }
+.scroll { overflow-x: auto; }
+.scroll + .scroll { margin-top: 14px; }
+table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th { color: var(--soft); font-size: 12px; font-weight: 600; }
+th, td { padding: 4px 8px; border-bottom: 1px solid var(--rule); text-align: right; }
+tbody tr:last-child td { border: 0; }
+tr > :first-child, .worded tr > * { text-align: left; }
+.worded td { vertical-align: top; white-space: pre-line; }
+.worded tr > :first-child { width: 28%; }
+.plotted { min-width: 1000px; table-layout: fixed; color: var(--ink); --mark: var(--accent); }
+.paired { --mark: var(--paired); }
+.plotted td { padding-block: 0; }
+.plotted tr > :nth-child(2) { width: 440px; padding: 0; }
+.plotted tr > :nth-child(3) { width: 70px; font-weight: 600; }
+.plotted tr > :nth-child(4) { width: 130px; }
+.plotted tr > :nth-child(n + 5) { width: 46px; }
+svg { display: block; overflow: visible; }
+text { fill: var(--soft); font-size: 11px; font-weight: 400; text-anchor: middle; }
+text.end { text-anchor: end; }
+.grid { stroke: var(--rule); }
+.zero { stroke: var(--soft); }
+.faint { --mark: var(--soft); }
+.run { fill: var(--mark); opacity: 0.3; }
+.interval { fill: none; stroke: var(--mark); stroke-width: 2; pointer-events: none; }
+.mean { fill: var(--mark); stroke: var(--card); pointer-events: none; }
+.band { fill: currentColor; opacity: 0.14; }
+.curve { fill: none; stroke: currentColor; stroke-width: 2; }
+figure { display: flex; flex-wrap: wrap; gap: 16px; margin: 0 0 12px; }
+figure svg { max-width: 100%; }
+.legend { margin: 8px 0; padding: 0; list-style: none; }
+.legend b { display: inline-block; width: 14px; height: 4px; margin-right: 8px; vertical-align: middle; }
+`;

@@ -1,0 +1,33 @@
+// The entry of a runner's process. It carries out one run at a time, and ends when its parent's pipe closes.
+import { InputError } from "../../basics/input_error.ts";
+import { runScenario } from "../../host/run_scenario.ts";
+import { pack, readPackets, unpack } from "../../sandbox/packets.ts";
+import { failure, MAX_CAUSE_CHARACTERS, type Outcome } from "../outcome.ts";
+import { FROM_RUNNER, type Job, type Rights, TO_RUNNER, type Trial } from "./job.ts";
+
+function send(kind: string, value: unknown = null): void {
+  const bytes = pack(kind, JSON.stringify(value));
+  for (let written = 0; written < bytes.length;) written += Deno.stdout.writeSync(bytes.subarray(written));
+}
+
+async function carryOut({ packed, seconds, isolate, grants, home }: Job & Rights, trial: Trial): Promise<Outcome> {
+  try {
+    const onLog = (line: unknown): void => send(FROM_RUNNER.log, line);
+    const report = await runScenario(packed, { ...trial, seconds, isolate, grants, home, onLog });
+    const { ended, simSeconds, hash, metrics, tables = {}, faults } = report;
+    const cause = faults.map(({ message }) => message).join("\n").slice(0, MAX_CAUSE_CHARACTERS);
+    return { ended, simSeconds, hash, metrics, tables, cause: cause || null };
+  } catch (error) {
+    if (error instanceof InputError) return failure("error", error.message);
+    throw error;
+  }
+}
+
+let job: Job & Rights;
+await readPackets(Deno.stdin.readable, (bytes) => {
+  const { kind, json } = unpack(bytes);
+  if (kind === TO_RUNNER.job) return void (job = JSON.parse(json));
+  send(FROM_RUNNER.began);
+  carryOut(job, JSON.parse(json)).then((outcome) => send(FROM_RUNNER.outcome, outcome));
+});
+Deno.exit();
