@@ -1,6 +1,8 @@
+import { complaintOf } from "../basics/input_error.ts";
 import type { Run } from "../engine/run.ts";
 import { InputError } from "../basics/input_error.ts";
 import { type Access, type Driving, MIN_FRAME_MS, playedBy, type ViewerMessage } from "../wire/viewer_messages.ts";
+import { AreaOfInterest } from "./area_of_interest.ts";
 import { Feed } from "./feed.ts";
 import { Inspections } from "./inspections.ts";
 import type { LiveWorld } from "./live_world.ts";
@@ -59,10 +61,16 @@ export class Broadcaster {
   }
 
   joinPoses(outlet: Outlet, access: Access): Channel {
-    const poses = { outlet, access, moves: 0 };
+    const poses: PoseOutlet = { outlet, access, area: null };
     this.#poseOutlets.add(poses);
     this.#sendSoon();
-    return { receive: () => {}, leave: () => this.#poseOutlets.delete(poses) };
+    const aim = (text: string): void => {
+      const message = readMessage(text);
+      if (message.type === "camera") poses.area = new AreaOfInterest(message, playedBy(access));
+      this.#sendSoon();
+    };
+    // This socket has no way to refuse. The other is sent the same camera, and says what is wrong with it.
+    return { receive: (text) => complaintOf(() => aim(text)), leave: () => this.#poseOutlets.delete(poses) };
   }
 
   close(): void {
@@ -74,12 +82,12 @@ export class Broadcaster {
   }
 
   #show(run: Run, epoch: number): Showing {
-    const seats = new Seats(run);
+    const [seats, feed] = [new Seats(run), new Feed(run, epoch)];
     const inspections = new Inspections(run, {
-      peers: () => [...this.#peers].filter((peer) => peer.epoch === epoch && playedBy(peer.access) === null),
+      peers: () => [...this.#peers].filter((peer) => feed.reaches(peer)),
       drivenMind: (id) => seats.of(id)?.mind,
     });
-    return { run, feed: new Feed(run, epoch), players: new Map(), seats, inspections };
+    return { run, feed, players: new Map(), seats, inspections };
   }
 
   #stopShowing(): void {
@@ -90,7 +98,6 @@ export class Broadcaster {
   #followNewRun(): void {
     this.#stopShowing();
     this.#showing = this.#show(this.world.run, this.#showing.feed.epoch + 1);
-    for (const poses of this.#poseOutlets) poses.moves = 0;
     for (const peer of this.#peers) this.#seatPlayer(peer);
   }
 
@@ -108,7 +115,8 @@ export class Broadcaster {
   }
 
   #receive(peer: ViewerPeer, message: ViewerMessage): void {
-    if (message.type === "inspect") {
+    if (message.type === "camera") peer.area = new AreaOfInterest(message, playedBy(peer.access));
+    else if (message.type === "inspect") {
       if (playedBy(peer.access) !== null) throw new InputError("A player's link has no inspector.");
       peer.look(message);
     } else if ("id" in message) this.#drive(peer, message);

@@ -1,8 +1,10 @@
 import type { Layout } from "../wire/layout.ts";
 import type { Store } from "../wire/store.ts";
 import { encodeFrame } from "../wire/viewer_frames.ts";
-import type { WorldMessage } from "../wire/viewer_messages.ts";
+import type { ChangesMessage, WorldMessage } from "../wire/viewer_messages.ts";
 import { ChangeLog } from "./change_log.ts";
+import { ChangeSender } from "./change_sender.ts";
+import { PoseSender } from "./pose_sender.ts";
 import { isBehind, type PoseOutlet, type ViewerPeer } from "./viewer_peer.ts";
 
 /** A world that can be shown: the true one, or what one player knows of it. */
@@ -10,28 +12,36 @@ export interface Scenery extends Pick<WorldMessage, "name" | "seed" | "params" |
   readonly store: Store;
   /** A new object whenever it changes. */
   readonly layout: Layout;
+  readonly time: number;
 }
 
 /** Sends one scenery to its audience, who can learn from it nothing that the scenery does not hold. */
 export class Feed {
   readonly #log: ChangeLog;
   #layout: Layout;
+  /** Those who have heard every change. Anyone else needs the whole world. */
+  readonly #changeSenders = new WeakMap<ViewerPeer, ChangeSender>();
+  readonly #poseSenders = new WeakMap<PoseOutlet, PoseSender>();
 
   constructor(private readonly scenery: Scenery, readonly epoch: number) {
-    this.#log = new ChangeLog(scenery.store, epoch);
+    this.#log = new ChangeLog(scenery.store);
     this.#layout = scenery.layout;
+  }
+
+  /** Whether this viewer has this scenery's world. */
+  reaches(peer: ViewerPeer): boolean {
+    return this.#changeSenders.has(peer);
   }
 
   /** Returns whether everyone is now up to date. Someone who is behind is passed over. */
   send(peers: readonly ViewerPeer[], outlets: readonly PoseOutlet[]): boolean {
-    const { layout } = this.scenery;
-    const news = [this.#log.takeChanges(), layout === this.#layout ? null : { type: "layout", layout }];
+    const [changes, { layout }] = [this.#log.takeChanges(), this.scenery];
+    const rebuilt = layout !== this.#layout && peers.length > 0 ? JSON.stringify({ type: "layout", layout }) : null;
     this.#layout = layout;
-    const texts = peers.length === 0 ? [] : news.filter((message) => message).map((message) => JSON.stringify(message));
-    const frames = new Map<number, Uint8Array<ArrayBuffer>>();
+    if (peers.length + outlets.length > 0) this.#log.poses.refresh();
     return [
-      ...peers.map((peer) => this.#sendNews(peer, texts)),
-      ...outlets.map((outlet) => this.#sendPoses(outlet, frames)),
+      ...peers.map((peer) => this.#sendNews(peer, changes, rebuilt)),
+      ...outlets.map((outlet) => this.#sendPoses(outlet)),
     ].every(Boolean);
   }
 
@@ -39,31 +49,31 @@ export class Feed {
     this.#log.stop();
   }
 
-  #sendNews(peer: ViewerPeer, news: readonly string[]): boolean {
+  #sendNews(peer: ViewerPeer, changes: ChangesMessage | null, rebuilt: string | null): boolean {
     if (isBehind(peer.outlet)) {
-      if (news.length > 0) peer.epoch = null;
+      if (changes || rebuilt) this.#changeSenders.delete(peer);
       return false;
     }
-    if (peer.epoch === this.epoch) news.forEach((text) => peer.outlet.send(text));
-    else this.#sendWorld(peer);
+    const sender = this.#changeSenders.get(peer);
+    const wanted = sender?.select(changes, peer.area);
+    if (wanted) peer.send(wanted);
+    if (!sender) this.#sendWorld(peer);
+    else if (rebuilt) peer.outlet.send(rebuilt);
     return true;
   }
 
   #sendWorld(peer: ViewerPeer): void {
     const { name, seed, params, minds, contextFields, layout, store } = this.scenery;
     const about = { epoch: this.epoch, access: peer.access, name, seed, params, minds, contextFields };
-    peer.epoch = this.epoch;
+    this.#changeSenders.set(peer, new ChangeSender(this.#log.poses));
     peer.send({ type: "world", ...about, concepts: store.ontology.all(), layout, entities: this.#log.entities() });
   }
 
-  /** `frames` holds those already encoded, by the count of moves that they start from. */
-  #sendPoses(poses: PoseOutlet, frames: Map<number, Uint8Array<ArrayBuffer>>): boolean {
-    const { outlet, moves } = poses;
-    if (moves === this.#log.moves) return true;
-    if (isBehind(outlet)) return false;
-    if (!frames.has(moves)) frames.set(moves, encodeFrame(this.#log.frameSince(moves)));
-    outlet.send(frames.get(moves)!);
-    poses.moves = this.#log.moves;
+  #sendPoses(poses: PoseOutlet): boolean {
+    if (isBehind(poses.outlet)) return false;
+    if (!this.#poseSenders.has(poses)) this.#poseSenders.set(poses, new PoseSender(this.#log.poses, this.epoch));
+    const frame = this.#poseSenders.get(poses)!.frame(this.scenery.time, poses.area);
+    if (frame) poses.outlet.send(encodeFrame(frame));
     return true;
   }
 }

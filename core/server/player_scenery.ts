@@ -25,6 +25,10 @@ export class PlayerScenery implements Scenery {
     this.layout = bareLayout(run.layout);
   }
 
+  get time(): number {
+    return this.run.time;
+  }
+
   /** Catches up with what the body perceives. A player without the seat has only the building. */
   follow(seat: Seat | undefined): void {
     if (this.run.layout !== this.#trueLayout) {

@@ -2,9 +2,19 @@ import { z } from "zod";
 import { InputError } from "../basics/input_error.ts";
 import { show } from "../basics/json.ts";
 import { map, name } from "../wire/commands.ts";
-import { MAX_ORDERS_IN_A_ROW, MAX_SPEED, MIN_SPEED, TOPICS, type ViewerMessage } from "../wire/viewer_messages.ts";
+import {
+  MAX_EXACT,
+  MAX_ORDERS_IN_A_ROW,
+  MAX_SPEED,
+  MIN_SPEED,
+  TOPICS,
+  type ViewerMessage,
+} from "../wire/viewer_messages.ts";
 
 const SPEED_RULE = `The speed must be "max" or from ${MIN_SPEED} to ${MAX_SPEED}`;
+
+const vector = z.tuple([z.number(), z.number(), z.number()]);
+const positive = z.number().positive();
 
 const MESSAGE: z.ZodType<ViewerMessage> = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["play", "pause", "step", "restart"]) }),
@@ -14,6 +24,15 @@ const MESSAGE: z.ZodType<ViewerMessage> = z.discriminatedUnion("type", [
     id: z.string().nullable(),
     action: z.int().nullish(),
     topic: z.enum(TOPICS).nullish(),
+  }),
+  z.object({
+    type: z.literal("camera"),
+    at: vector,
+    forward: vector,
+    up: vector,
+    pixels: z.tuple([positive, positive]),
+    focalPixels: positive,
+    exact: z.array(z.string()).max(MAX_EXACT),
   }),
   z.object({ type: z.enum(["take", "release", "stop"]), id: name }),
   z.object({

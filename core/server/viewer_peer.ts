@@ -1,4 +1,5 @@
 import type { Access, Looking, ServerMessage, Topic } from "../wire/viewer_messages.ts";
+import type { AreaOfInterest } from "./area_of_interest.ts";
 
 /** With more than this waiting to be sent, a viewer is passed over until it has caught up. */
 export const MAX_BUFFERED_BYTES = 256 * 1024;
@@ -13,8 +14,7 @@ export interface Outlet {
 export interface PoseOutlet {
   readonly outlet: Outlet;
   readonly access: Access;
-  /** The count of moves that it has been sent. */
-  moves: number;
+  area: AreaOfInterest | null;
 }
 
 export function isBehind(outlet: Outlet): boolean {
@@ -23,8 +23,8 @@ export function isBehind(outlet: Outlet): boolean {
 
 /** One browser's world socket, and what it has been told. */
 export class ViewerPeer {
-  /** The run of which it has heard every change; null if it needs the whole world. */
-  epoch: number | null = null;
+  /** Null until it says where it looks. */
+  area: AreaOfInterest | null = null;
   inspecting: string | null = null;
   /** The action whose reasons it has asked for. */
   asked: number | null = null;

@@ -10,14 +10,19 @@ export interface Pose {
   rotation: readonly number[] | null;
 }
 
-/** The poses that changed since the last frame that this viewer was sent. */
+/** Corrections to what one viewer draws. Whoever is not named goes on at the velocity that was last sent. */
 export interface Frame {
   epoch: number;
+  /** Simulated seconds. */
+  time: number;
   poses: readonly (readonly [serial: number, pose: Pose])[];
+  /** These have left the viewer's area of interest, and are not to be drawn until their pose comes again. */
+  hidden: readonly number[];
 }
 
 /** Positions are 32-bit millimetres, which reach 2,147 km from the origin. */
 const STEPS_PER_METRE = 1000;
+const STEPS_PER_METRE_PER_SECOND = 200;
 const MAX_INT32 = 2 ** 31 - 1;
 const MAX_INT16 = 2 ** 15 - 1;
 
@@ -25,19 +30,23 @@ const MAX_INT16 = 2 ** 15 - 1;
 const PARTS = [
   { name: "facing", length: 2, steps: MAX_INT16 },
   { name: "gaze", length: 2, steps: MAX_INT16 },
-  { name: "velocity", length: 2, steps: 200 },
+  { name: "velocity", length: 2, steps: STEPS_PER_METRE_PER_SECOND },
   { name: "rotation", length: 4, steps: MAX_INT16 },
 ] as const;
 
-const HEADER_BYTES = 4;
+/** The epoch, the time, and the number of hidden entities, whose serial numbers come next. */
+const HEADER_BYTES = 4 + 8 + 4;
 /** A serial number, a position, and one bit for each optional part. */
 const FIXED_BYTES = 4 + 12 + 1;
 const MAX_POSE_BYTES = PARTS.reduce((bytes, { length }) => bytes + 2 * length, FIXED_BYTES);
 
-export function encodeFrame({ epoch, poses }: Frame): Uint8Array<ArrayBuffer> {
-  const view = new DataView(new ArrayBuffer(HEADER_BYTES + poses.length * MAX_POSE_BYTES));
+export function encodeFrame({ epoch, time, poses, hidden }: Frame): Uint8Array<ArrayBuffer> {
+  let offset = HEADER_BYTES + 4 * hidden.length;
+  const view = new DataView(new ArrayBuffer(offset + poses.length * MAX_POSE_BYTES));
   view.setUint32(0, epoch);
-  let offset = HEADER_BYTES;
+  view.setFloat64(4, time);
+  view.setUint32(12, hidden.length);
+  hidden.forEach((serial, index) => view.setUint32(HEADER_BYTES + 4 * index, serial));
   for (const [serial, pose] of poses) {
     const start = offset;
     view.setUint32(start, serial);
@@ -63,7 +72,8 @@ export function encodeFrame({ epoch, poses }: Frame): Uint8Array<ArrayBuffer> {
 export function decodeFrame(bytes: Uint8Array): Frame {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const poses: [number, Pose][] = [];
-  let offset = HEADER_BYTES;
+  const hidden = Array.from({ length: view.getUint32(12) }, (_, index) => view.getUint32(HEADER_BYTES + 4 * index));
+  let offset = HEADER_BYTES + 4 * hidden.length;
   while (offset < view.byteLength) {
     const start = offset;
     const present = view.getUint8(start + FIXED_BYTES - 1);
@@ -80,7 +90,12 @@ export function decodeFrame(bytes: Uint8Array): Frame {
     });
     poses.push([view.getUint32(start), pose as unknown as Pose]);
   }
-  return { epoch: view.getUint32(0), poses };
+  return { epoch: view.getUint32(0), time: view.getFloat64(4), poses, hidden };
+}
+
+/** One axis of a velocity, as a frame has it. */
+export function asSent(speed: number): number {
+  return quantise(speed, STEPS_PER_METRE_PER_SECOND, MAX_INT16) / STEPS_PER_METRE_PER_SECOND;
 }
 
 function quantise(value: number, steps: number, limit: number): number {

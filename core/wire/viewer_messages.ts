@@ -1,6 +1,7 @@
 import type { Concept, EntityRecord } from "../ontology/concept.ts";
 import type { Fields } from "../ontology/field.ts";
 import type { JsonMap } from "../basics/json.ts";
+import type { Vec2, Vec3 } from "../basics/space.ts";
 import type { Cause } from "./commands.ts";
 import type { Layout } from "./layout.ts";
 import type { AgentSummary, Fault, MindView, Timings } from "./report.ts";
@@ -8,7 +9,7 @@ import type { ActionRecord, Series, Timeline } from "./viewer_history.ts";
 
 /** JSON both ways. */
 export const WORLD_SOCKET = "/socket/world";
-/** Binary frames to the browser, on a socket of their own so that they can be skipped. */
+/** Binary frames to the browser, on a socket of their own so that they can be skipped. It takes a `Camera`. */
 export const POSE_SOCKET = "/socket/poses";
 
 /** However fast the world runs, changes and poses are sent no more often than this. */
@@ -108,6 +109,23 @@ export interface Looking {
   topic?: Topic | null;
 }
 
+export const MAX_EXACT = 8;
+
+/** Where a browser looks. Each socket that is told sends only what shows from there; one that is not sends all. */
+export interface Camera {
+  type: "camera";
+  at: Vec3;
+  /** Unit vectors, at right angles. */
+  forward: Vec3;
+  up: Vec3;
+  /** The width and height of the picture. */
+  pixels: Vec2;
+  /** The height in pixels of one metre, one metre from the camera. */
+  focalPixels: number;
+  /** Ids of entities to send exactly, wherever they are. */
+  exact: readonly string[];
+}
+
 export const MAX_ORDERS_IN_A_ROW = 4;
 
 /** An action or act for a body that has been taken over. */
@@ -121,4 +139,4 @@ export type Driving =
   | { type: "take" | "release" | "stop"; id: string }
   | { type: "do"; id: string; orders: readonly Order[] };
 
-export type ViewerMessage = Control | Looking | Driving;
+export type ViewerMessage = Control | Looking | Camera | Driving;

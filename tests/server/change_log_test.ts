@@ -3,12 +3,13 @@ import { describe, it } from "#bdd";
 import { Crate } from "incarna/concepts";
 import { Ontology } from "../../core/ontology/ontology.ts";
 import { ChangeLog } from "../../core/server/change_log.ts";
+import { PoseSender } from "../../core/server/pose_sender.ts";
 import { Store } from "../../core/wire/store.ts";
 
 function watchedCrates(...ids: string[]): { store: Store; log: ChangeLog } {
   const store = new Store(new Ontology([Crate]));
   for (const id of ids) store.add({ id, concept: "Crate", at: [0, 0, 0] });
-  return { store, log: new ChangeLog(store, 1) };
+  return { store, log: new ChangeLog(store) };
 }
 
 describe("the change log", () => {
@@ -18,8 +19,10 @@ describe("the change log", () => {
     store.set("b", { label: "second", at: [2, 0, 0] });
     assert.deepEqual(log.takeChanges()?.set, [["b", { label: "second" }]]);
     assert.equal(log.takeChanges(), null);
-    assert.deepEqual(log.frameSince(0).poses.map(([serial, { at }]) => [serial, at]), [[1, [2, 0, 0]]]);
-    assert.deepEqual(log.frameSince(log.moves).poses, []);
+    log.poses.refresh();
+    const sender = new PoseSender(log.poses, 1);
+    assert.deepEqual(sender.frame(0, null)?.poses.map(([serial, { at }]) => [serial, at]), [[1, [2, 0, 0]]]);
+    assert.equal(sender.frame(1, null), null);
   });
 
   it("says nothing of an entity that came and went", () => {

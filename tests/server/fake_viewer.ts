@@ -48,6 +48,10 @@ export class FakeViewer {
     this.socket.send(JSON.stringify(message));
   }
 
+  aim(camera: unknown): void {
+    for (const socket of [this.socket, this.#poses]) socket.send(JSON.stringify(camera));
+  }
+
   async leave(): Promise<void> {
     const sockets = [this.socket, this.#poses];
     for (const socket of sockets) socket.close();

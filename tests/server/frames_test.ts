@@ -18,24 +18,29 @@ const TOLERANCES = { at: 0.00051, facing: 0.0001, gaze: 0.0001, velocity: 0.003,
 
 describe("a pose frame", () => {
   it("keeps every pose to the millimetre, however far from the origin", () => {
-    const property = fc.property(fc.nat(), fc.array(fc.tuple(fc.nat(), POSE)), (epoch, poses) => {
-      const frame = decodeFrame(encodeFrame({ epoch, poses }));
-      assert.equal(frame.epoch, epoch);
-      assert.deepEqual(frame.poses.map(([serial]) => serial), poses.map(([serial]) => serial));
-      frame.poses.forEach(([, pose], index) => {
-        for (const [name, tolerance] of Object.entries(TOLERANCES) as [keyof Pose, number][]) {
-          const sent = poses[index][1][name];
-          assert.equal(pose[name]?.length, sent?.length);
-          sent?.forEach((value, axis) => assert.ok(Math.abs(value - pose[name]![axis]) <= tolerance, name));
-        }
-      });
-    });
+    const property = fc.property(
+      fc.nat(),
+      fc.array(fc.tuple(fc.nat(), POSE)),
+      fc.array(fc.nat()),
+      (epoch, poses, hidden) => {
+        const frame = decodeFrame(encodeFrame({ epoch, time: epoch / 20, poses, hidden }));
+        assert.deepEqual([frame.epoch, frame.time, frame.hidden], [epoch, epoch / 20, hidden]);
+        assert.deepEqual(frame.poses.map(([serial]) => serial), poses.map(([serial]) => serial));
+        frame.poses.forEach(([, pose], index) => {
+          for (const [name, tolerance] of Object.entries(TOLERANCES) as [keyof Pose, number][]) {
+            const sent = poses[index][1][name];
+            assert.equal(pose[name]?.length, sent?.length);
+            sent?.forEach((value, axis) => assert.ok(Math.abs(value - pose[name]![axis]) <= tolerance, name));
+          }
+        });
+      },
+    );
     fc.assert(property, { seed: 1 });
   });
 
   it("takes 25 bytes for someone walking", () => {
     const pose: Pose = { at: [1, 0, 2], facing: [1, 0], gaze: null, velocity: [1.3, 0], rotation: null };
-    const size = (poses: [number, Pose][]): number => encodeFrame({ epoch: 1, poses }).length;
+    const size = (poses: [number, Pose][]): number => encodeFrame({ epoch: 1, time: 0, poses, hidden: [] }).length;
     assert.equal(size([[0, pose]]) - size([]), 25);
   });
 });

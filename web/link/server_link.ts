@@ -6,11 +6,15 @@ import { socketAddress } from "./api.ts";
 
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 4000;
+/** While the camera moves, the server is told of it no more often than this. */
+const CAMERA_MS = 80;
 const UNAUTHORISED = 401;
 
 /** The two sockets to the server. They are opened together, and again if either closes. */
 export class ServerLink {
   #socket: WebSocket | undefined;
+  #poses: WebSocket | undefined;
+  #cameraTimer: ReturnType<typeof setTimeout> | undefined;
   #retryMs = FIRST_RETRY_MS;
 
   constructor(private readonly state: ViewerState) {
@@ -22,15 +26,31 @@ export class ServerLink {
       const { asked, topic } = state.inspection;
       this.send({ type: "inspect", id: state.selected.value, action: asked.value, topic: topic.value });
     });
+    effect(() => {
+      for (const signal of [state.camera, state.selected, state.driving, state.aim]) signal.value;
+      this.#cameraTimer ??= setTimeout(() => this.#sendCamera(), CAMERA_MS);
+    });
   }
 
   send(message: ViewerMessage): void {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
   }
 
+  #sendCamera(): void {
+    clearTimeout(this.#cameraTimer);
+    this.#cameraTimer = undefined;
+    const { camera, selected, driving, aim } = this.state;
+    if (!camera.value) return;
+    const exact = [selected.value, driving.value, aim.value].filter((id) => id !== null);
+    const text = JSON.stringify({ type: "camera", ...camera.value, exact } satisfies ViewerMessage);
+    for (const socket of [this.#socket, this.#poses]) if (socket?.readyState === WebSocket.OPEN) socket.send(text);
+  }
+
   #connect(): void {
     const [world, poses] = [open(WORLD_SOCKET), open(POSE_SOCKET)];
-    this.#socket = world;
+    [this.#socket, this.#poses] = [world, poses];
+    this.state.forgetFrames();
+    world.onopen = poses.onopen = () => this.#sendCamera();
     world.onmessage = ({ data }) => {
       this.state.receive(JSON.parse(data));
       this.state.link.value = "live";

@@ -15,9 +15,9 @@ export class PoseTrack {
 
   constructor(public latest: Pose) {
     this.aim(latest, 0);
-    this.#approach(1);
   }
 
+  /** With no time to glide in, it is there at once. */
   aim(pose: Pose, milliseconds: number): void {
     this.latest = pose;
     this.#remainingMs = milliseconds;
@@ -26,6 +26,7 @@ export class PoseTrack {
       this.#goalRotation.fromArray(pose.rotation).normalize();
       this.rotation ??= this.#goalRotation.clone();
     } else this.rotation = null;
+    if (milliseconds === 0) this.#approach(1);
   }
 
   /** Returns whether it moved. */

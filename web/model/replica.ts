@@ -3,10 +3,11 @@ import { type JsonMap, sameJson } from "../../core/basics/json.ts";
 import { Ontology } from "../../core/ontology/ontology.ts";
 import type { Layout } from "../../core/wire/layout.ts";
 import { Store } from "../../core/wire/store.ts";
-import type { Frame, Pose } from "../../core/wire/viewer_frames.ts";
+import type { Pose } from "../../core/wire/viewer_frames.ts";
 import type { ChangesMessage, Numbered, WorldMessage } from "../../core/wire/viewer_messages.ts";
 import { isPoseField, poseOf } from "../../core/wire/viewer_pose.ts";
 import { PoseTrack } from "./pose_track.ts";
+import type { Reckoning } from "./reckoning.ts";
 
 /** An entity, with what it takes to draw it. */
 export interface Shown {
@@ -14,6 +15,8 @@ export interface Shown {
   readonly entity: EntityRecord;
   readonly concept: Concept;
   readonly pose: PoseTrack;
+  /** It is outside the area of interest, and its pose is out of date. */
+  hidden: boolean;
 }
 
 /** The browser's copy of one run's world. */
@@ -23,8 +26,7 @@ export class Replica {
   layout: Layout;
   readonly #byId = new Map<string, Shown>();
   readonly #bySerial = new Map<number, Shown>();
-  /** Poses that overtook the news of their entity, which comes by the other socket. */
-  readonly #early = new Map<number, Pose>();
+  #reckoning: Reckoning | undefined;
   #newestSerial = -1;
 
   constructor({ concepts, layout, entities, ...about }: WorldMessage) {
@@ -38,17 +40,20 @@ export class Replica {
     return typeof id === "string" ? this.#byId.get(id) : undefined;
   }
 
+  /** Those that can be drawn. */
   all(): Iterable<Shown> {
-    return this.#byId.values();
+    return this.#byId.values().filter(({ hidden }) => !hidden);
   }
 
   named(concept: string): Shown[] {
-    return Array.from(this.store.named(concept), ({ id }) => this.#byId.get(id)!);
+    return Array.from(this.store.named(concept), ({ id }) => this.#byId.get(id)!).filter(({ hidden }) => !hidden);
   }
 
   applyChanges({ removed, added, set }: ChangesMessage): void {
     for (const id of removed) {
-      this.#bySerial.delete(this.#byId.get(id)!.serial);
+      const { serial } = this.#byId.get(id)!;
+      this.#reckoning?.forget(serial);
+      this.#bySerial.delete(serial);
       this.#byId.delete(id);
       this.store.remove(id);
     }
@@ -56,12 +61,14 @@ export class Replica {
     for (const [id, values] of set) this.store.apply(["set", id, values]);
   }
 
-  applyFrame({ poses }: Frame, glideMs: number): void {
-    for (const [serial, pose] of poses) {
-      const shown = this.#bySerial.get(serial);
-      if (shown) this.#move(shown, pose, glideMs);
-      else if (serial > this.#newestSerial) this.#early.set(serial, pose);
+  /** Takes the poses of `told`, and of all who are moving, from the reckoning. From a new one it takes them all. */
+  follow(reckoning: Reckoning, told: Iterable<number>, glideMs: number): void {
+    const isNew = reckoning !== this.#reckoning;
+    this.#reckoning = reckoning;
+    for (const serial of isNew ? this.#bySerial.keys() : told) {
+      if (!reckoning.moving.has(serial)) this.#move(serial, glideMs);
     }
+    for (const serial of reckoning.moving) this.#move(serial, glideMs);
   }
 
   /** Becomes these entities, for a replica that no server feeds. */
@@ -89,20 +96,29 @@ export class Replica {
   #add([serial, record]: Numbered): void {
     this.store.add(record);
     const [entity, concept] = [this.store.get(record.id)!, this.store.ontology.get(record.concept)];
-    const shown = { serial, entity, concept, pose: new PoseTrack(poseOf(concept, entity)) };
+    const shown = { serial, entity, concept, pose: new PoseTrack(poseOf(concept, entity)), hidden: false };
     this.#byId.set(entity.id, shown);
     this.#bySerial.set(serial, shown);
     this.#newestSerial = Math.max(this.#newestSerial, serial);
-    const early = this.#early.get(serial);
-    if (early) this.#move(shown, early, 1);
-    this.#early.delete(serial);
+    this.#move(serial, 0);
   }
 
-  #move({ entity, concept, pose: track }: Shown, pose: Pose, glideMs: number): void {
-    track.aim(pose, glideMs);
-    const values = Object.entries(pose).filter(([name]) => isPoseField(concept, name));
-    this.store.apply(["set", entity.id, Object.fromEntries(values) as JsonMap]);
+  #move(serial: number, glideMs: number): void {
+    const [shown, pose] = [this.#bySerial.get(serial), this.#reckoning?.poseOf(serial)];
+    if (!shown && serial <= this.#newestSerial) this.#reckoning?.forget(serial);
+    if (!shown || pose === undefined) return;
+    const { entity, concept, pose: track, hidden } = shown;
+    shown.hidden = pose === null;
+    if (pose === null) return;
+    // Dead reckoning changes nothing but the place, and there may be thousands to move.
+    const values = pose.velocity && pose.velocity === track.latest.velocity ? { at: pose.at } : fieldsOf(concept, pose);
+    track.aim(pose, hidden ? 0 : glideMs);
+    this.store.apply(["set", entity.id, values]);
   }
+}
+
+function fieldsOf(concept: Concept, pose: Pose): JsonMap {
+  return Object.fromEntries(Object.entries(pose).filter(([name]) => isPoseField(concept, name)));
 }
 
 export function nameOf({ id, label }: EntityRecord): string {

@@ -4,6 +4,7 @@ import type { AgentSummary } from "../../core/wire/report.ts";
 import { TICK_SECONDS } from "../../core/wire/time.ts";
 import type { Frame } from "../../core/wire/viewer_frames.ts";
 import {
+  type Camera,
   MIN_FRAME_MS,
   playedBy,
   type Results,
@@ -15,11 +16,11 @@ import {
 import { walkTo } from "../player/orders.ts";
 import { BelievedWorld } from "./believed_world.ts";
 import { InspectionState } from "./inspection_state.ts";
+import { Reckoning } from "./reckoning.ts";
 import { Replica } from "./replica.ts";
 
 /** A glide outlasts the gap between frames, so that a late frame causes no stutter. */
 const GLIDE_FRAMES = 1.6;
-const MAX_EARLY_FRAMES = 256;
 /** The messages that may change the picture. */
 const DRAWN: readonly ServerMessage["type"][] = ["world", "changes", "layout", "inspection", "mind"];
 
@@ -46,11 +47,12 @@ export class ViewerState {
   readonly aim = signal<string | null>(null);
   /** The time in whole tenths of a second, for panels that need not be drawn for every tick. */
   readonly coarseTime = computed(() => Math.ceil(this.status.value.time * 10) / 10);
+  /** Set by the scene. */
+  readonly camera = signal<Omit<Camera, "type" | "exact"> | null>(null);
   /** Set by the link. */
   send: (message: ViewerMessage) => void = () => {};
   #believed: { world: BelievedWorld; revision: number } | undefined;
-  /** Frames of a run whose world is still on its way. */
-  #earlyFrames: Frame[] = [];
+  #reckoning: Reckoning | undefined;
 
   /** What the selected body is about. */
   get summary(): AgentSummary | null {
@@ -120,18 +122,25 @@ export class ViewerState {
   }
 
   receiveFrame(frame: Frame): void {
-    const world = this.world.value;
-    if (frame.epoch === world?.about.epoch) world.applyFrame(frame, this.#glideMs());
-    else if (frame.epoch > (world?.about.epoch ?? 0)) {
-      if (this.#earlyFrames.push(frame) > MAX_EARLY_FRAMES) this.#earlyFrames.shift();
-    }
+    if (frame.epoch !== this.#reckoning?.epoch) this.#reckoning = new Reckoning(frame.epoch);
+    this.#reckon(this.#reckoning.receive(frame), this.#glideMs());
     this.revision.value++;
+  }
+
+  /** A new pose socket starts from nothing. */
+  forgetFrames(): void {
+    this.#reckoning = undefined;
   }
 
   #replaceWorld(world: Replica): void {
     if (world.about.epoch !== this.world.value?.about.epoch) this.inspection.clear();
     this.world.value = world;
-    for (const frame of this.#earlyFrames.splice(0)) this.receiveFrame(frame);
+    this.#reckon([], 0);
+  }
+
+  #reckon(told: readonly number[], glideMs: number): void {
+    const world = this.world.value;
+    if (world && world.about.epoch === this.#reckoning?.epoch) world.follow(this.#reckoning, told, glideMs);
   }
 
   #glideMs(): number {

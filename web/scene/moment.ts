@@ -1,4 +1,4 @@
-import type { PerspectiveCamera } from "three";
+import type { Frustum, PerspectiveCamera } from "three";
 import type { Replica } from "../model/replica.ts";
 import type { Site } from "./site.ts";
 
@@ -10,6 +10,7 @@ export interface Moment {
   readonly world: Replica;
   readonly site: Site;
   readonly camera: PerspectiveCamera;
+  readonly frustum: Frustum;
   /** The height in pixels of one metre, one metre from the camera. */
   readonly focalPixels: number;
   readonly fullWalls: boolean;

@@ -1,5 +1,6 @@
 import { effect, signal } from "@preact/signals";
-import { Box3, Color, Scene, Vector3 } from "three";
+import { Box3, Color, Frustum, Matrix4, Scene, Vector3 } from "three";
+import { sameJson } from "../../core/basics/json.ts";
 import type { Vec2, Vec3 } from "../../core/basics/space.ts";
 import type { Replica } from "../model/replica.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
@@ -144,6 +145,9 @@ export class SceneView {
       world,
       site,
       camera,
+      frustum: new Frustum().setFromProjectionMatrix(
+        new Matrix4().multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse),
+      ),
       focalPixels: camera.projectionMatrix.elements[5] * renderer.domElement.clientHeight / 2,
       fullWalls: state.fullWalls.value,
       time: this.#animationTime,
@@ -162,6 +166,16 @@ export class SceneView {
     this.#animated = moment.animated;
     this.#stale = moment.unsettled;
     this.pictures.value++;
+    this.#reportCamera(moment);
+  }
+
+  #reportCamera({ camera, site, focalPixels }: Moment): void {
+    const axis = (x: number, y: number, z: number): Vec3 =>
+      new Vector3(x, y, z).applyQuaternion(camera.quaternion).toArray();
+    const at: Vec3 = camera.position.clone().add(site.origin).toArray();
+    const pixels: Vec2 = [this.canvas.clientWidth, this.canvas.clientHeight];
+    const report = { at, forward: axis(0, 0, -1), up: axis(0, 1, 0), pixels, focalPixels };
+    if (!pixels.includes(0) && !sameJson(report, this.state.camera.peek())) this.state.camera.value = report;
   }
 
   /** The camera stays as it is across reloads, unless the building has moved out from under it. */

@@ -15,6 +15,8 @@ const POSTURE_HEIGHTS: Record<string, number> = { sitting: 0.8, lying: 0.3 };
 const EXIT_SIGN_HEIGHT = 1.35;
 const GAP_PIXELS = 2;
 
+const scratch = new Vector3();
+
 interface Candidate {
   shown: Shown;
   /** In pixels from the top left. */
@@ -51,7 +53,8 @@ export class Tags {
       [...all].flatMap((shown) => candidate(moment, shown, shown === selected, screen) ?? [])
         .filter(({ needed }) => needed || showNames)
         .sort((a, b) => a.rank - b.rank).slice(0, limit);
-    const named = new Set([...moment.world.named("Body"), ...selected ? [selected] : []]);
+    const bodies = moment.world.named("Body").filter((body) => body.entity.saying || isLarge(moment, body));
+    const named = new Set([...bodies, ...selected ? [selected] : []]);
     const exits = moment.world.named("Door").filter((door) => door.entity.exit && door !== selected);
     const people = nearest(named, MAX_NAMES);
     const unheard = people.filter(({ content }) => content.saying).slice(MAX_BUBBLES);
@@ -107,7 +110,7 @@ function candidate(moment: Moment, shown: Shown, selected: boolean, screen: Vect
   const saying = typeof entity.saying === "string" && entity.saying ? shorten(entity.saying) : null;
   const needed = selected || saying !== null;
   if (Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1) return;
-  if (!needed && moment.focalPixels / distance < MIN_TAGGED_PIXELS) return;
+  if (!needed && !isLarge(moment, shown)) return;
   const kind = selected ? "selected" : isExit ? "exit" : "plain";
   return {
     shown,
@@ -121,6 +124,10 @@ function candidate(moment: Moment, shown: Shown, selected: boolean, screen: Vect
       saying,
     },
   };
+}
+
+function isLarge({ site, camera, focalPixels }: Moment, { pose }: Shown): boolean {
+  return focalPixels / site.place(pose.at, scratch).distanceTo(camera.position) >= MIN_TAGGED_PIXELS;
 }
 
 function heightOf(shown: Shown): number {

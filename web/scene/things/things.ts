@@ -6,6 +6,7 @@ import {
   Matrix4,
   MeshBasicMaterial,
   type Raycaster,
+  Sphere,
   SphereGeometry,
   Vector3,
 } from "three";
@@ -17,6 +18,7 @@ import type { Graphics } from "../create_renderer.ts";
 import type { Moment } from "../moment.ts";
 import { colourOf, PALETTE } from "../palette.ts";
 import { People } from "../people/people.ts";
+import { Specks } from "../people/specks.ts";
 import { DECAL_LIFT, MATTE, ORDER, SHADE, SHADE_REACH, UNIT_BOX, UNIT_TILE } from "../shapes.ts";
 import { placed, standing } from "../transforms.ts";
 import { Clouds } from "./clouds.ts";
@@ -32,6 +34,8 @@ const PLAIN_SHAPES: Record<string, BufferGeometry> = {
 };
 /** Every light costs every pixel, and a change in their number recompiles the shaders. */
 const MAX_FIRE_LIGHTS = 2;
+/** Someone who is further than this outside the picture casts no shadow into it either. */
+const PERSON_REACH = 6;
 const GLOWING = new MeshBasicMaterial();
 
 /** Draws every entity from its concept's look. Nothing here knows one concept's look from another's. */
@@ -40,6 +44,8 @@ export class Things extends Group {
   readonly #plain = new Map<string, { matte: Batch; glowing: Batch }>();
   readonly #shades = this.#batches.create(UNIT_TILE, SHADE, { order: ORDER.shade });
   readonly #people = new People(this.#batches);
+  readonly #specks = new Specks(this.#batches);
+  readonly #reach = new Sphere(new Vector3(), PERSON_REACH);
   readonly #flames: Flames;
   readonly #clouds = new Clouds(this.#batches);
   readonly #heatmaps = new Heatmaps(this.#batches);
@@ -57,9 +63,11 @@ export class Things extends Group {
 
   draw(moment: Moment): void {
     this.#batches.clear();
-    for (const animated of [this.#people, this.#flames, this.#clouds]) animated.begin(moment);
+    for (const animated of [this.#people, this.#specks, this.#flames, this.#clouds]) animated.begin(moment);
     for (const shown of moment.world.all()) {
-      if (shown.concept.look.length === 0) continue;
+      if (shown.concept.look.length === 0 || this.#isUnseen(moment, shown) || this.#specks.draw(moment, shown)) {
+        continue;
+      }
       frameOf(shown, moment.site, this.#frame).scale(stretchOf(shown, this.#stretch));
       for (const part of shown.concept.look) if (matches(shown.entity, part.when)) this.#drawPart(moment, shown, part);
       if (shown.entity.heldBy === null && shown.entity.posture !== "lying") this.#shade(moment, shown);
@@ -68,6 +76,11 @@ export class Things extends Group {
 
   pick(raycaster: Raycaster): Hit[] {
     return this.#batches.pick(raycaster);
+  }
+
+  #isUnseen({ site, frustum }: Moment, { concept, pose }: Shown): boolean {
+    site.place(pose.at, this.#reach.center);
+    return concept.look[0].shape === "person" && !frustum.intersectsSphere(this.#reach);
   }
 
   #drawPart(moment: Moment, shown: Shown, part: Part): void {

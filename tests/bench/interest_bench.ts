@@ -1,0 +1,49 @@
+// What a browser is sent of 10,000 people, with and without an area of interest, and what that costs the server.
+import { startRun } from "../../core/host/start_run.ts";
+import { Feed } from "../../core/server/feed.ts";
+import { secondsAt } from "../../core/wire/time.ts";
+import { Audience } from "../server/audience.ts";
+import { ROOM_SIDE, TEN_THOUSAND } from "./rooms/plan.ts";
+
+const [WARM_UP_TICKS, TICKS] = [20, 60];
+
+export default async function measure(): Promise<object> {
+  const run = await startRun(new URL("./rooms/scenario.ts", import.meta.url), { params: { ...TEN_THOUSAND } });
+  try {
+    const [width, depth] = [TEN_THOUSAND.columns * ROOM_SIDE, TEN_THOUSAND.rows * ROOM_SIDE];
+    const from = (distance: number): Audience => new Audience(null).look([width / 2, 0, depth / 2], distance);
+    const views = { everything: new Audience(null), wholeFloor: from(2.4 * Math.max(width, depth)), from40m: from(40) };
+    const sides = Object.entries(views).map(([name, audience]) => ({ name, audience, ms: 0 }));
+    const feed = new Feed(run, 1);
+    const idle = { name: "shared", audience: new Audience(null), ms: 0 };
+    // A browser that is behind is sent nothing, so its turn times only the reading of the poses, which all share.
+    Object.assign(idle.audience.poses.outlet, { bufferedAmount: Infinity });
+    let rereadMs = 0;
+    const timed = ({ poses }: Audience): number => {
+      const began = performance.now();
+      feed.send([], [poses]);
+      return performance.now() - began;
+    };
+    for (let tick = 0; tick < WARM_UP_TICKS + TICKS; tick++) {
+      if (tick === WARM_UP_TICKS) { for (const side of [idle, ...sides]) side.ms = side.audience.bytes = rereadMs = 0; }
+      await run.step();
+      idle.ms += timed(idle.audience);
+      rereadMs += timed(idle.audience);
+      for (const side of sides) side.ms += timed(side.audience);
+    }
+    const saving = ({ bytes }: Audience): number => +(views.everything.bytes / bytes).toFixed(1);
+    const figures = sides.map(({ name, audience, ms }) => [name, {
+      kilobytesPerSecond: +(audience.bytes / 1000 / secondsAt(TICKS)).toFixed(1),
+      saving: saving(audience),
+      serverMsPerFrame: +((ms - rereadMs) / TICKS).toFixed(2),
+    }]);
+    return {
+      ratio: saving(views.wholeFloor),
+      people: run.store.named("Body").size,
+      sharedMsPerFrame: +(idle.ms / TICKS).toFixed(2),
+      ...Object.fromEntries(figures),
+    };
+  } finally {
+    await run.close();
+  }
+}

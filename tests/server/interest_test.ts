@@ -1,0 +1,137 @@
+import assert from "node:assert/strict";
+import { describe, it } from "#bdd";
+import { distance } from "../../core/basics/space.ts";
+import { Feed } from "../../core/server/feed.ts";
+import { MAX_BUFFERED_BYTES } from "../../core/server/viewer_peer.ts";
+import { serveScript, withRun } from "../inspect/harness.ts";
+import { Audience } from "./audience.ts";
+import { eventually } from "./eventually.ts";
+import { FakeViewer } from "./fake_viewer.ts";
+
+const PEOPLE = 120;
+/** People cross a square of 120 m, and now and then stop. */
+const SQUARE = `
+  setup(stage) {
+    stage.add(Floor, { from: [0, 0], to: [120, 120] });
+    stage.add(Human, { id: "far", at: [110, 110], mind: "walker" });
+    stage.scatter(Human, ${PEOPLE - 1}, () => ({ mind: "walker" }));
+  },
+  minds: {
+    async walker(me) {
+      const near = (value) => Math.min(119, Math.max(1, value + me.random.uniform(-6, 6)));
+      while (true) {
+        await me.do(MoveTo, { target: [near(me.body.at[0]), near(me.body.at[2])] });
+        await me.wait(me.random.uniform(0, 1));
+      }
+    },
+  },`;
+/** Movement along the line of sight shows too at the corners of the picture, and places are rounded to millimetres. */
+const PIXEL_BOUND = 1.15;
+
+function watch(use) {
+  return withRun(SQUARE, async (run) => {
+    const feed = new Feed(run, 1);
+    const tick = async (...audience) => {
+      await run.step();
+      feed.send(audience.map(({ peer }) => peer), audience.map(({ poses }) => poses));
+    };
+    await use(run, tick);
+  });
+}
+
+/** Whoever is in the picture is drawn, and whoever is drawn, anywhere, is where they are. Returns how many are drawn. */
+function checkPicture(run, audience) {
+  const drawn = new Map(
+    audience.state.world.value.named("Body").map(({ entity, pose }) => [entity.id, pose.latest.at]),
+  );
+  for (const { id, at } of run.store.named("Body")) {
+    const truth = audience.pixelOf(at);
+    if (!drawn.has(id)) assert.ok(!truth.inPicture, `${id} is missing at ${run.time} s`);
+    else {
+      const shown = audience.pixelOf(drawn.get(id));
+      const error = Math.hypot(shown.x - truth.x, shown.y - truth.y);
+      if (truth.inPicture || shown.inPicture) assert.ok(error <= PIXEL_BOUND, `${id} is ${error} pixels out`);
+      assert.ok(distance(drawn.get(id), at) < 0.4, `${id} is a ghost at ${run.time} s`);
+    }
+  }
+  return drawn.size;
+}
+
+describe("a browser's area of interest", () => {
+  it("keeps everyone within a pixel and the selection exact, for a fraction of the bytes", () =>
+    watch(async (run, tick) => {
+      const all = new Audience();
+      const close = new Audience().look([30, 0, 30], 40, ["far"]);
+      const overview = new Audience().look([60, 0, 60], 330);
+      await tick(all, close, overview);
+      all.bytes = close.bytes = overview.bytes = 0;
+      let drawnClose = 0;
+      for (let ticks = 0; ticks < 200; ticks++) {
+        await tick(all, close, overview);
+        drawnClose = checkPicture(run, close);
+        assert.equal(checkPicture(run, overview), PEOPLE);
+        for (const { state } of [all, close]) {
+          const { hidden, pose } = state.world.value.get("far");
+          assert.ok(!hidden && distance(pose.latest.at, run.store.get("far").at) < 0.001);
+        }
+      }
+      assert.ok(drawnClose > 3 && drawnClose < PEOPLE / 4, `${drawnClose} are drawn`);
+      assert.ok(close.bytes < all.bytes / 10, `${close.bytes} of ${all.bytes} bytes`);
+      assert.ok(overview.bytes < all.bytes / 4, `${overview.bytes} of ${all.bytes} bytes`);
+    }));
+
+  it("leaves no ghosts as the camera sweeps, zooms, or falls behind and is sent the world again", () =>
+    watch(async (run, tick) => {
+      const audience = new Audience();
+      for (let ticks = 0; ticks < 150; ticks++) {
+        audience.look([ticks * 0.8, 0, 60], ticks % 50 < 40 ? 45 : 300);
+        const behind = ticks % 30 === 20;
+        audience.peer.outlet.bufferedAmount = audience.poses.outlet.bufferedAmount = behind
+          ? MAX_BUFFERED_BYTES + 1
+          : 0;
+        if (behind) run.submit({ type: "set", id: "far", values: { colour: `#000${ticks % 9}` } }, "the test");
+        await tick(audience);
+        if (!behind) checkPicture(run, audience);
+      }
+    }));
+
+  it("withholds other changes to someone far away, except their label, until they are looked at", () =>
+    watch(async (run, tick) => {
+      const audience = new Audience().look([10, 0, 10], 30);
+      const far = () => audience.state.world.value.get("far").entity;
+      const set = async (values) => {
+        run.submit({ type: "set", id: "far", values }, "the test");
+        await tick(audience);
+      };
+      await tick(audience);
+      await set({ label: "Farah" });
+      await set({ colour: "red" });
+      await set({ speed: 1 });
+      assert.deepEqual([far().label, far().colour, far().speed], ["Farah", null, 1.34]);
+      await tick(audience.look([10, 0, 10], 30, ["far"]));
+      assert.deepEqual([far().colour, far().speed], ["red", 1]);
+    }));
+
+  it("is told over the sockets, which refuse a malformed camera and stay open", async () => {
+    const served = await serveScript(SQUARE);
+    try {
+      const viewer = await FakeViewer.join(served.view);
+      const camera = { type: "camera", at: [0, 9, 0], forward: [0, 1, 0], up: [0, 0, 1], pixels: [800, 600] };
+      await eventually(() => viewer.frames.length > 0);
+      viewer.aim({ ...camera, focalPixels: 0, exact: [] });
+      assert.match((await eventually(() => viewer.latest("refused"))).reason, /no such message/);
+      viewer.aim({ ...camera, focalPixels: 900, exact: ["far"] });
+      await eventually(() => new Set(viewer.frames.flatMap(({ hidden }) => hidden)).size === PEOPLE - 1);
+      const [far] = viewer.latest("world").entities.find(([, { id }]) => id === "far");
+      const seen = viewer.frames.length;
+      await eventually(() => viewer.frames.slice(seen).some(({ poses }) => poses.length > 0));
+      assert.deepEqual(
+        new Set(viewer.frames.slice(seen).flatMap(({ poses }) => poses.map(([n]) => n))),
+        new Set([far]),
+      );
+      await viewer.leave();
+    } finally {
+      await served.close();
+    }
+  });
+});
