@@ -73,11 +73,7 @@ export const Drop = defineAction("Drop", {
   doc: 'Lets go of something, or puts someone down, on the floor or on a prop. It fails as "no room" or "occupied".',
   fields: { item: field.ref(Movable), on: field.ref(Prop, { optional: true }) },
   resources: ["hands"],
-  requires: [{ of: "item", where: { heldBy: "$actor" }, else: "not holding it" }, {
-    of: "on",
-    within: 0.9,
-    else: "out of reach",
-  }],
+  requires: [{ of: "item", where: { heldBy: "$actor" }, else: "not holding it" }, { ...atItem, of: "on" }],
 });
 
 export const Push = defineAction("Push", {

@@ -1,8 +1,11 @@
 import type { Command } from "commander";
 import type { Concept } from "../ontology/concept.ts";
 import { InputError } from "../basics/input_error.ts";
-import { isMap, show } from "../basics/json.ts";
+import { show } from "../basics/json.ts";
+import { readUserFile } from "../basics/read_file.ts";
 import { suggest } from "../basics/suggest.ts";
+import { MAX_FILE_BYTES } from "../ontology/owl/limits.ts";
+import { repeated } from "./repeated.ts";
 import { userPath } from "./user_path.ts";
 
 interface ImportFlags {
@@ -27,7 +30,6 @@ Examples:
   incarna ontology import ward.ttl --out ward.ts --event Incident --under Room=Region`;
 
 export function addOntologyCommand(program: Command): void {
-  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   program.command("ontology").description("work with ontologies")
     .command("import")
     .description("turn an OWL or RDFS ontology into a TypeScript module of concepts")
@@ -49,17 +51,16 @@ async function runImport(
   file: string,
   { out, force = false, json, under = [], ...options }: ImportFlags,
 ): Promise<void> {
-  const [{ importOntology }, { formatModule, saveModule }, { readOntologyFile }, { summarise }] = await Promise.all([
+  const [{ importOntology }, { formatModule, saveModule }, { summarise }] = await Promise.all([
     import("../ontology/owl/import_ontology.ts"),
     import("../ontology/owl/module_file.ts"),
-    import("../ontology/owl/read_file.ts"),
     import("../ontology/owl/summary.ts"),
   ]);
   if (out !== undefined && !/\.m?ts$/.test(out)) {
     throw new InputError(`--out needs a name that ends in ".ts", not ${show(out)}.`);
   }
   const bases = await Promise.all(under.map(parseUnder));
-  const bytes = await readOntologyFile(userPath(file), file);
+  const bytes = readUserFile(userPath(file), file, MAX_FILE_BYTES);
   const { report, source } = importOntology(bytes, file, { ...options, under: bases });
   if (out !== undefined) await saveModule(source, userPath(out), out, force);
 
@@ -77,11 +78,11 @@ async function parseUnder(text: string): Promise<[string, Concept]> {
   // An IRI may hold "=", but the name of a concept never does.
   const split = text.lastIndexOf("=");
   if (split < 1) throw new InputError(`--under needs CLASS=CONCEPT, such as Room=Region, not ${show(text)}.`);
-  const exported: [string, unknown][] = Object.entries(await import("incarna/concepts"));
-  const bundled = new Map(exported.filter(([, value]) => isMap(value) && "lineage" in value));
+  const { BUNDLED_CONCEPTS } = await import("../host/bundled_concepts.ts");
+  const bundled = new Map(BUNDLED_CONCEPTS.map((concept) => [concept.name, concept]));
   const name = text.slice(split + 1);
   if (!bundled.has(name)) {
     throw new InputError(`There is no bundled concept ${show(name)}.${suggest(name, bundled.keys())}`);
   }
-  return [text.slice(0, split), bundled.get(name) as Concept];
+  return [text.slice(0, split), bundled.get(name)!];
 }

@@ -1,14 +1,13 @@
 import { checkField } from "./check_field.ts";
 import { checkValue } from "./check_value.ts";
-import { checkChanges, checkOptions, checkValues, requireField } from "./check_values.ts";
-import type { Concept, Condition, Declaration, Kind, Traits } from "./concept.ts";
+import { checkChanges, checkOptions } from "./check_values.ts";
+import { type Concept, CONCEPT_NAME, type Declaration, type Kind } from "./concept.ts";
 import { type Field, field, type Fields } from "./field.ts";
 import { InputError } from "../basics/input_error.ts";
 import { isMap, type JsonMap, show } from "../basics/json.ts";
-import { checkLook } from "./look.ts";
+import { gatherTraits, TRAITS_BY_KIND } from "./traits.ts";
 
 export const MAX_FIELDS = 512;
-const CONCEPT_NAME = /^[\p{L}_][\p{L}\p{N}_:.-]{0,127}$/u;
 const FIELD_NAME = /^[\p{L}_][\p{L}\p{N}_]{0,127}$/u;
 
 /** Entities, beliefs and heard acts carry these beside their fields. */
@@ -18,36 +17,6 @@ export const RESERVED_FIELDS: Record<Kind, readonly string[]> = {
   action: ["id", "concept", "actor"],
   act: ["id", "concept", "sensed", "from"],
   protocol: [],
-};
-
-const TRAITS_BY_KIND: Record<Kind, readonly (keyof Traits)[]> = {
-  entity: ["senses", "look"],
-  event: ["senses"],
-  action: ["senses", "resources", "requires", "ensures", "offeredBy", "roles"],
-  act: ["words", "gesture"],
-  protocol: ["moves", "deadlines"],
-};
-
-const NO_TRAITS: Traits = {
-  senses: [],
-  look: [],
-  resources: [],
-  requires: [],
-  ensures: [],
-  offeredBy: null,
-  roles: [],
-  words: null,
-  gesture: null,
-  moves: [],
-  deadlines: {},
-};
-
-const CONDITION = { of: field.text(), where: field.json(), within: field.number({ min: 0 }), else: field.text() };
-const MOVE = {
-  from: field.text(),
-  by: field.symbol(["initiator", "participant"]),
-  act: field.text(),
-  to: field.text(),
 };
 
 /** Checks a declaration, which may come from a stranger's script, and applies inheritance. */
@@ -112,50 +81,4 @@ function gatherFields(kind: Kind, name: string, options: JsonMap, parents: reado
 
 function shapeOf({ type, many, optional, computed, min, max, integer, symbols, of }: Field): string {
   return JSON.stringify([type, many, optional, computed, min, max, integer, symbols, of]);
-}
-
-function gatherTraits(kind: Kind, name: string, options: JsonMap, parents: readonly Concept[], fields: Fields): Traits {
-  const traits: Record<string, unknown> = { ...NO_TRAITS };
-  for (const trait of TRAITS_BY_KIND[kind]) {
-    const inherited = parents.find((parent) => parent[trait] !== NO_TRAITS[trait])?.[trait] ?? NO_TRAITS[trait];
-    traits[trait] = options[trait] === undefined ? inherited : checkTrait(trait, options[trait], name, fields);
-  }
-  return traits as unknown as Traits;
-}
-
-function checkTrait(trait: keyof Traits, value: unknown, name: string, fields: Fields): unknown {
-  const subject = `"${trait}" of ${name}`;
-  const items = (): readonly unknown[] => checkValue(field.json({ many: true }), value, subject) as unknown[];
-  switch (trait) {
-    case "senses":
-    case "resources":
-    case "roles":
-      return checkValue(field.text({ many: true }), value, subject);
-    case "words":
-    case "gesture":
-      return checkValue(field.text({ optional: true }), value, subject);
-    case "look":
-      return checkLook(value, fields, name);
-    case "requires":
-    case "ensures":
-      return items().map((condition) => checkCondition(condition, name, fields));
-    case "offeredBy":
-      return checkCondition(value, name, fields);
-    case "moves":
-      return items().map((move) => checkValues(MOVE, move, `a move of ${name}`));
-    case "deadlines": {
-      const states = Object.keys(isMap(value) ? value : {}).map((state) => [state, field.number({ min: 0 })]);
-      return checkChanges(Object.fromEntries(states), value, subject);
-    }
-  }
-}
-
-function checkCondition(input: unknown, name: string, fields: Fields): Condition {
-  const condition = checkChanges(CONDITION, input, `a condition of ${name}`) as unknown as Condition;
-  if (condition.of === "actor") return condition;
-  requireField(fields, String(condition.of), name);
-  if (fields[condition.of].type !== "ref" || fields[condition.of].many) {
-    throw new InputError(`A condition of ${name} is about "${condition.of}", which is not a single reference.`);
-  }
-  return condition;
 }

@@ -3,8 +3,8 @@ import { InputError } from "../basics/input_error.ts";
 import { checkJson, isMap, type Json, show } from "../basics/json.ts";
 import { suggest } from "../basics/suggest.ts";
 
-/** Wide enough for surveyed plans in national grid coordinates. */
-const MAX_COORDINATE = 1e7;
+/** In metres from the origin: wide enough for surveyed plans in national grid coordinates. */
+export const MAX_COORDINATE = 1e7;
 const MAX_SIZE = 1000;
 export const MAX_TEXT_CHARACTERS = 4096;
 const MAX_LIST_ITEMS = 4096;

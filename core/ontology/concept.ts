@@ -6,6 +6,8 @@ import type { Vec3 } from "../basics/space.ts";
 export const KINDS = ["entity", "event", "action", "act", "protocol"] as const;
 export type Kind = typeof KINDS[number];
 
+export const CONCEPT_NAME = /^[\p{L}_][\p{L}\p{N}_:.-]{0,127}$/u;
+
 /** Something that must be true of the actor, or of an entity named by one of the action's fields. */
 export interface Condition {
   /** "actor", or the name of a reference field. */

@@ -7,11 +7,11 @@ import type { PartInput } from "./look.ts";
 
 type None = Record<never, never>;
 
-interface Sensed {
+interface SensedBy {
   senses?: readonly string[];
 }
 
-interface ActionTraits extends Sensed {
+interface ActionTraits extends SensedBy {
   resources?: readonly string[];
   requires?: readonly Condition[];
   ensures?: readonly Condition[];
@@ -22,7 +22,7 @@ interface ActionTraits extends Sensed {
 /** Declares a class of things in the world. It extends PhysicalObject unless told otherwise. */
 export function defineEntity<const P extends Parents<"entity"> = typeof PhysicalObject, F extends Fields = None>(
   name: string,
-  options: ConceptOptions<P, F> & Sensed & { look?: readonly PartInput<NoInfer<Inherited<P> & F>>[] } = {},
+  options: ConceptOptions<P, F> & SensedBy & { look?: readonly PartInput<NoInfer<Inherited<P> & F>>[] } = {},
 ): Concept<"entity", Inherited<P> & F> {
   return declare("entity", name, { ...options, extends: options.extends ?? PhysicalObject as unknown as P });
 }
@@ -30,7 +30,7 @@ export function defineEntity<const P extends Parents<"entity"> = typeof Physical
 /** Declares a class of things that happen at a place and can be perceived. */
 export function defineEvent<const P extends Parents<"event"> = typeof WorldEvent, F extends Fields = None>(
   name: string,
-  options: ConceptOptions<P, F> & Sensed = {},
+  options: ConceptOptions<P, F> & SensedBy = {},
 ): Concept<"event", Inherited<P> & F> {
   return declare("event", name, { ...options, extends: options.extends ?? WorldEvent as unknown as P });
 }
@@ -63,7 +63,7 @@ type ActsBy<M extends MoveInput, Role> = Extract<M, { by: Role }>["act"];
 /** Declares the rules of a conversation between an initiator and each of its participants. */
 export function defineProtocol<const M extends MoveInput>(
   name: string,
-  { moves, ...options }: { doc?: string; moves: readonly M[]; deadlines?: Record<string, number> },
+  { moves = [], ...options }: { doc?: string; moves: readonly M[]; deadlines?: Record<string, number> },
 ): Protocol<ActsBy<M, "initiator">, ActsBy<M, "participant">> {
   const named = moves.map((move) => ({ ...move, act: requireConcept(move.act, ["act"], `A move of ${name}`).name }));
   return declare("protocol", name, { ...options, moves: named });

@@ -103,7 +103,7 @@ export const field = {
     concept: { name: string } | string,
     options?: O,
   ): Made<string, Ref, O> {
-    return { ...options, type: "ref", of: typeof concept === "string" ? concept : concept.name };
+    return { ...options, type: "ref", of: typeof concept === "string" ? concept : concept?.name };
   },
 };
 

@@ -1,8 +1,10 @@
 import { buildConcept } from "./build_concept.ts";
 import { type Concept, type Condition, type Declaration, isA, type Kind, KINDS } from "./concept.ts";
+import type { Fields } from "./field.ts";
 import { InputError } from "../basics/input_error.ts";
 import { sameJson, show } from "../basics/json.ts";
 import { suggest } from "../basics/suggest.ts";
+import { requireField } from "./check_values.ts";
 import { checkWhere } from "./where.ts";
 
 const MAX_CONCEPTS = 10_000;
@@ -43,7 +45,10 @@ export class Ontology {
     return isA(typeof concept === "string" ? this.get(concept) : concept, other);
   }
 
-  /** Adds a concept. Declaring the very same one again is harmless; reusing its name is not. */
+  /**
+   * Adds a concept. Declaring the very same one again is harmless; reusing its name is not.
+   * @internal
+   */
   declare(declaration: Declaration): void {
     const { kind, parents } = declaration;
     if (!KINDS.includes(kind)) throw new InputError(`There is no kind of concept called ${show(kind)}.`);
@@ -63,20 +68,33 @@ export class Ontology {
     this.#concepts.set(concept.name, concept);
   }
 
-  /** Checks what a concept says about others, which can be done only once all are declared. */
+  /**
+   * Checks what a concept says about others, which can be done only once all are declared.
+   * @internal
+   */
   checkLinks(name: string): void {
-    const { fields, moves, requires, ensures, offeredBy } = this.get(name);
+    const concept = this.get(name);
+    const { fields, moves, requires, ensures, offeredBy } = concept;
     for (const spec of Object.values(fields)) if (spec.of !== undefined) this.get(spec.of, "entity");
     for (const move of moves) this.get(move.act, "act");
-    for (const condition of [...requires, ...ensures, ...offeredBy ? [offeredBy] : []] as Condition[]) {
-      const subject = condition.of === "actor" ? "Body" : fields[condition.of].of!;
-      // The subject may be of any concept below the one named, so their fields count too.
-      const possible = Object.assign(
-        {},
-        ...this.all("entity").filter((other) => isA(other, subject)).map((other) => other.fields),
-      );
-      const literal = Object.entries(condition.where ?? {}).filter(([, match]) => !String(match).startsWith("$"));
-      checkWhere(possible, Object.fromEntries(literal), subject);
+    for (const condition of [...requires, ...ensures]) this.#checkCondition(concept, condition);
+    if (offeredBy) this.#checkCondition(concept, offeredBy);
+  }
+
+  #checkCondition(action: Concept, { of, where = {} }: Condition): void {
+    const subject = of === "actor" ? "Body" : action.fields[of].of!;
+    // The subject may be of any concept below the one named, so their fields count too.
+    const family = this.all("entity").filter((other) => isA(other, subject));
+    const possible: Fields = Object.assign({}, ...family.map(({ fields }) => fields));
+    const variables = ["actor", ...Object.keys(action.fields)].map((name) => `$${name}`);
+    for (const [name, match] of Object.entries(where)) {
+      requireField(possible, name, subject);
+      if (typeof match !== "string" || !match.startsWith("$")) checkWhere(possible, { [name]: match }, subject);
+      else if (!variables.includes(match)) {
+        throw new InputError(
+          `A condition of ${action.name} names "${match}", which is none of its fields.${suggest(match, variables)}`,
+        );
+      }
     }
   }
 }

@@ -46,8 +46,15 @@ export function checkWhere(fields: Fields, where: unknown, subject: string): Jso
 
 function checkMatch(spec: FieldSpec, match: unknown, subject: string): Json {
   const one: FieldSpec = { ...spec, many: false, optional: true };
-  if (!isMap(match) || "id" in match) return checkValue(one, match, subject);
+  if (!isMap(match) || "id" in match) {
+    const value = checkValue(one, match, subject);
+    // Left bare, a map would be read as a comparison that asks for nothing.
+    return isMap(value) ? { oneOf: [value] } : value;
+  }
   checkOptions(match, COMPARISONS, subject);
+  if (("above" in match || "below" in match) && (spec.many || !["number", "json"].includes(spec.type))) {
+    throw new InputError(`${subject} cannot use "above" or "below", since the field is not a single number.`);
+  }
   const specs: Record<string, FieldSpec> = { not: one, oneOf: { ...one, many: true } };
   return Object.fromEntries(
     Object.entries(match).map(([name, value]) => [name, checkValue(specs[name] ?? { type: "number" }, value, subject)]),

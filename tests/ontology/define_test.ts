@@ -1,7 +1,20 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
 import { sensesOf } from "../../core/ontology/concept.ts";
-import { defineAction, defineEntity, defineEvent, field, isA, Prop, Region, Thing } from "incarna";
+import {
+  Act,
+  contains,
+  defineAct,
+  defineAction,
+  defineEntity,
+  defineEvent,
+  defineProtocol,
+  field,
+  isA,
+  Prop,
+  Region,
+  Thing,
+} from "incarna";
 import { ROOT, runDeno } from "./run_deno.ts";
 
 const Lamp = defineEntity("Lamp", {
@@ -57,5 +70,36 @@ describe("defining a concept", () => {
   it("makes a wrong property a type error", async () => {
     const { code, stderr } = await runDeno("check", [`${ROOT}tests/ontology/type_errors.ts`]);
     assert.equal(code, 0, stderr);
+  });
+});
+
+describe("a slip in a declaration", () => {
+  it("is refused in the states of a protocol", () => {
+    const move = (from: string, to: string) => ({ from, by: "initiator", act: Act, to }) as const;
+    const moves = [move("start", "asked")];
+    assert.throws(() => defineProtocol("P", { moves, deadlines: { askde: 5 } }), /state "askde". Did you mean "asked"/);
+    assert.throws(() => defineProtocol("P", { moves: [...moves, move("aksed", "done")] }), /state "aksed"/);
+    assert.throws(
+      () => defineProtocol("P", { moves: [move("Start", "asked")] }),
+      /needs a move from the state "start"/,
+    );
+    assert.throws(() => defineProtocol("P", {} as never), /needs a move from the state "start"/);
+  });
+
+  it("is refused in the blanks of an act's words", () => {
+    const fields = { exit: field.text() };
+    assert.throws(() => defineAct("Point", { fields, words: "Use {exti}!" }), /"exti". Did you mean "exit"/);
+  });
+
+  it("is refused in a reference to a concept that is not there yet", () => {
+    const fields = { to: field.ref(undefined as never) };
+    assert.throws(() => defineEntity("Wire", { fields }), /"to" of Wire needs the concept that it refers to/);
+  });
+});
+
+describe("a region", () => {
+  it("contains a place on the lowest floor that is given without its height", () => {
+    const room = { from: [0, 0, 0], to: [4, 0, 8], height: 2.6 } as const;
+    assert.deepEqual([contains(room, [3, 7]), contains(room, [7, 3]), contains(room, [3, 7, 3])], [true, false, false]);
   });
 });

@@ -13,7 +13,7 @@ const LAMP: Declaration = {
   options: { fields: { lit: { type: "boolean", default: false } } },
 };
 
-function light(where: Record<string, boolean>): Declaration {
+function light(where: Record<string, boolean | string>): Declaration {
   const options = { fields: { lamp: { type: "ref", of: "Lamp" } }, offeredBy: { of: "lamp", where } };
   return { kind: "action", name: "Light", parents: ["Action"], options };
 }
@@ -22,6 +22,17 @@ describe("an ontology", () => {
   it("finds the links of every bundled concept in order", () => {
     const ontology = bundledOntology();
     for (const { name } of ontology.all()) ontology.checkLinks(name);
+  });
+
+  it("refuses a condition with a misspelt variable, or a misspelt field beside a variable", () => {
+    const link = (where: Record<string, string>) => () => {
+      const ontology = bundledOntology();
+      for (const declaration of [LAMP, light(where)]) ontology.declare(declaration);
+      ontology.checkLinks("Light");
+    };
+    link({ heldBy: "$actor" })();
+    assert.throws(link({ heldBy: "$acter" }), /Light names "\$acter".*Did you mean "\$actor"/);
+    assert.throws(link({ heldby: "$actor" }), /Lamp has no property "heldby"/);
   });
 
   it("suggests a name, and insists on a kind", () => {

@@ -1,5 +1,6 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
+import { field } from "../../core/ontology/field.ts";
 import { Door } from "../../core/ontology/kernel/building.ts";
 import { checkWhere, matches } from "../../core/ontology/where.ts";
 
@@ -41,5 +42,15 @@ describe("a condition", () => {
       /condition on "open" of Door must be true or/,
     );
     assert.throws(() => checkWhere(Door.fields, () => true, "Door"), /not a function/);
+  });
+
+  it("on plain data that has an id matches that data alone, however often it is checked", () => {
+    const fields = { value: field.json() };
+    const where = checkWhere(fields, checkWhere(fields, { value: { id: "a" } }, "Inform"), "Inform");
+    assert.deepEqual([{ id: "a" }, { id: "b" }, 3].map((value) => matches({ value }, where)), [true, false, false]);
+  });
+
+  it("refuses to compare the size of what is no number", () => {
+    assert.throws(() => checkWhere(Door.fields, { open: { above: 0 } }, "Door"), /"open" of Door cannot use "above"/);
   });
 });

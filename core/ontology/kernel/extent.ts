@@ -1,4 +1,4 @@
-import { type Position, toVec3, type Vec3 } from "../../basics/space.ts";
+import type { Position, Vec3 } from "../../basics/space.ts";
 
 /** Lets someone who stands a little below a region's floor, as on a ramp, still count as in it. */
 const FLOOR_ALLOWANCE = 0.3;
@@ -10,8 +10,8 @@ interface Bounds {
 }
 
 /** Whether a place is in a region, or within `margin` metres of it on the ground. */
-export function contains({ from, to, height }: Bounds, at: Vec3, margin = 0): boolean {
-  const x = at[0], y = at[1], z = at[2];
+export function contains({ from, to, height }: Bounds, at: Position, margin = 0): boolean {
+  const x = at[0], y = at.length === 3 ? at[1] : 0, z = at[at.length - 1];
   return x >= Math.min(from[0], to[0]) - margin && x <= Math.max(from[0], to[0]) + margin &&
     z >= Math.min(from[2], to[2]) - margin && z <= Math.max(from[2], to[2]) + margin &&
     y >= from[1] - FLOOR_ALLOWANCE && y < from[1] + height - FLOOR_ALLOWANCE / 10;

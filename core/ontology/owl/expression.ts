@@ -1,3 +1,4 @@
+import { shorten } from "../../basics/shorten.ts";
 import type { Graph } from "./graph.ts";
 import { MAX_NESTING } from "./limits.ts";
 import { isNamed, localName, OWL, type Term } from "./terms.ts";
@@ -88,8 +89,7 @@ export function partsOf(expression: Expression, form: "and" | "or"): Expression[
 
 /** An expression roughly as Protégé shows it. */
 export function describe(expression: Expression): string {
-  const text = spell(expression);
-  return text.length > MAX_DESCRIBED_CHARACTERS ? `${text.slice(0, MAX_DESCRIBED_CHARACTERS)}…` : text;
+  return shorten(spell(expression), MAX_DESCRIBED_CHARACTERS);
 }
 
 function spell(expression: Expression): string {

@@ -1,4 +1,5 @@
 import { InputError } from "../../basics/input_error.ts";
+import { shorten } from "../../basics/shorten.ts";
 import { MAX_IRI_CHARACTERS, MAX_LOOKUPS, MAX_STATEMENTS } from "./limits.ts";
 import { RDF, type Term, TYPE } from "./terms.ts";
 
@@ -17,7 +18,7 @@ export class Graph {
 
   /** The error for a problem with this file. It may quote the file, so it is kept short and safe for a terminal. */
   error(problem: string, line?: number): InputError {
-    const shown = problem.length > MAX_PROBLEM_CHARACTERS ? `${problem.slice(0, MAX_PROBLEM_CHARACTERS)}…` : problem;
+    const shown = shorten(problem, MAX_PROBLEM_CHARACTERS);
     return new InputError(shown.replace(/\p{Cc}/gu, "\uFFFD"), line === undefined ? this.file : `${this.file}:${line}`);
   }
 
@@ -25,9 +26,8 @@ export class Graph {
     if (++this.#statements > MAX_STATEMENTS) {
       throw this.error(`It holds more than the limit of ${MAX_STATEMENTS} statements.`);
     }
-    if (
-      Math.max(subject.length, predicate.length, typeof object === "string" ? object.length : 0) > MAX_IRI_CHARACTERS
-    ) {
+    const longestIri = Math.max(subject.length, predicate.length, typeof object === "string" ? object.length : 0);
+    if (longestIri > MAX_IRI_CHARACTERS) {
       throw this.error(`It holds an IRI longer than the limit of ${MAX_IRI_CHARACTERS} characters.`);
     }
     let statements = this.#bySubject.get(subject);

@@ -1,10 +1,10 @@
+import { complaintOf } from "../../basics/input_error.ts";
 import { buildConcept } from "../build_concept.ts";
 import { type Concept, isA } from "../concept.ts";
 import { Action, WorldEvent } from "../kernel/happenings.ts";
 import { PhysicalObject, Thing } from "../kernel/things.ts";
 import type { Choice, ImportedKind } from "./choices.ts";
 import type { OrderedClass } from "./hierarchy.ts";
-import { refuses } from "./refuses.ts";
 import type { Skip } from "./skipped.ts";
 import { localName, OWL_THING } from "./terms.ts";
 
@@ -54,7 +54,7 @@ export function placeClasses(
     for (const parent of stated.toSorted((a, b) => +b.based - +a.based)) {
       const reason = parent.concept.kind !== kind
         ? "A concept cannot extend one of another kind."
-        : parents.length > 0 && refuses(() => build([...parents, parent.concept], true))
+        : parents.length > 0 && complaintOf(() => build([...parents, parent.concept], true))
         ? "Its parents are under bundled concepts whose fields disagree."
         : null;
       if (reason) {

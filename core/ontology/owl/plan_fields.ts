@@ -1,3 +1,4 @@
+import { complaintOf } from "../../basics/input_error.ts";
 import { MAX_FIELDS } from "../build_concept.ts";
 import { checkValue } from "../check_value.ts";
 import type { FieldSpec } from "../field.ts";
@@ -6,7 +7,6 @@ import { describe, type Expression, partsOf, type Restriction } from "./expressi
 import type { PlacedClass } from "./place_classes.ts";
 import type { Ranges } from "./ranges.ts";
 import type { OwlProperty } from "./read_properties.ts";
-import { refuses } from "./refuses.ts";
 import { enforces, shapeField } from "./shape_field.ts";
 import type { Skip } from "./skipped.ts";
 import { OWL_THING } from "./terms.ts";
@@ -121,7 +121,7 @@ export class FieldPlan {
     if (restrictions.length === 0) return;
     const values = [...new Set(restrictions.map(({ value }) => this.ranges.value(value!, spec)))].sort();
     const value = (spec.many || values.length > 1 ? values : values[0]) as Json;
-    if (refuses(() => checkValue(spec, value, name))) {
+    if (complaintOf(() => checkValue(spec, value, name))) {
       const reason = "Only a literal or a member of an enumeration that fits the field can be its default.";
       for (const restriction of restrictions) this.skip(placed.iri, describe(restriction), reason);
       return;

@@ -1,3 +1,4 @@
+import { compareText } from "../../basics/compare_text.ts";
 import { datatypeField } from "./datatypes.ts";
 import { describe, type Expression, partsOf, readDefinition, readExpression, type Restriction } from "./expression.ts";
 import type { Graph } from "./graph.ts";
@@ -45,7 +46,7 @@ export function readClasses(graph: Graph, properties: readonly OwlProperty[], sk
     for (const { property, only } of owlClass.restrictions) if (objectProperties.has(property)) mention(only);
     classes.push(owlClass);
   }
-  return classes.sort((a, b) => a.iri < b.iri ? -1 : 1);
+  return classes.sort((a, b) => compareText(a.iri, b.iri));
 }
 
 /** What a class, or a datatype, is said to be the same as. */

@@ -1,9 +1,9 @@
+import { complaintOf } from "../../basics/input_error.ts";
 import { checkField } from "../check_field.ts";
 import type { FieldSpec } from "../field.ts";
 import type { Restriction } from "./expression.ts";
 import type { Ranges } from "./ranges.ts";
 import type { OwlProperty } from "./read_properties.ts";
-import { refuses } from "./refuses.ts";
 
 /**
  * The field for a property on a class with these restrictions, or null if no field can hold it.
@@ -30,7 +30,7 @@ export function shapeField(
   const shaped: FieldSpec = max === 1
     ? { ...spec, optional: true }
     : { ...spec, many: min > 0 || max < Infinity ? bounds : true, ...min > 0 ? { optional: true } : { default: [] } };
-  return refuses(() => checkField(shaped, property.iri)) ? null : shaped;
+  return complaintOf(() => checkField(shaped, property.iri)) ? null : shaped;
 }
 
 /** Whether every value that the field can be given meets the restriction. */

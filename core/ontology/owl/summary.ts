@@ -1,3 +1,4 @@
+import { shorten } from "../../basics/shorten.ts";
 import type { ImportReport } from "./import_ontology.ts";
 import { localName } from "./terms.ts";
 
@@ -14,9 +15,7 @@ export function summarise({ syntax, classes, properties, skipped }: ImportReport
     for (const { iri, what } of items.slice(0, EXAMPLES_PER_REASON)) {
       // A control character from the file could otherwise command the terminal.
       const example = (iri ? `${localName(iri)}: ${what}` : what).replace(/\p{C}/gu, " ");
-      lines.push(
-        `    ${example.slice(0, MAX_EXAMPLE_CHARACTERS)}${example.length > MAX_EXAMPLE_CHARACTERS ? "…" : ""}`,
-      );
+      lines.push(`    ${shorten(example, MAX_EXAMPLE_CHARACTERS)}`);
     }
   }
   return lines.join("\n");

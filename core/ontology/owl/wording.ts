@@ -1,3 +1,4 @@
+import { shorten } from "../../basics/shorten.ts";
 import { MAX_TEXT_CHARACTERS } from "../check_value.ts";
 import type { Graph } from "./graph.ts";
 import { RDFS } from "./terms.ts";
@@ -31,7 +32,7 @@ export function readWording(graph: Graph, iri: string, language: string): Wordin
 export function docFor(name: string, { label, comment }: Wording): string {
   const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   const doc = [letters(label) === letters(name) ? "" : label, comment].filter(Boolean).join(": ");
-  return doc.length > MAX_TEXT_CHARACTERS ? `${doc.slice(0, MAX_TEXT_CHARACTERS - 1).toWellFormed()}…` : doc;
+  return shorten(doc, MAX_TEXT_CHARACTERS - "…".length);
 }
 
 /** The texts in the wanted language or, failing that, in none, in English, or in the first by its code. */

@@ -1,17 +1,10 @@
 import type { Declaration } from "../../ontology/concept.ts";
 import type { FieldSpec } from "../../ontology/field.ts";
 import { InputError } from "../../basics/input_error.ts";
-import { isMap, type JsonMap } from "../../basics/json.ts";
+import type { JsonMap } from "../../basics/json.ts";
+import { DEFINERS, literal, literalKey } from "../../ontology/source_text.ts";
 
-const DEFINERS = {
-  entity: "defineEntity",
-  event: "defineEvent",
-  action: "defineAction",
-  act: "defineAct",
-  protocol: "defineProtocol",
-};
 const EXPORTABLE = /^(?=\p{ID_Start})\p{Lu}(?:(?=\p{ID_Continue})[\p{L}\p{Nd}_])*$/u;
-const PLAIN_KEY = /^[a-z][a-z\d_]*$/i;
 
 /** What a plugin declares. All of it has been checked against the ontology. */
 export interface Declared {
@@ -46,28 +39,29 @@ export function conceptModule({ name, concepts, options, ownerOf }: Declared): s
   };
   const fieldsOf = (fields: unknown, indent: string): string => {
     const lines = Object.entries(fields as Record<string, FieldSpec>).map(([key, spec]) =>
-      `${indent}  ${keyOf(key)}: ${use("field", "incarna")}.${fieldCall(spec)},\n`
+      `${indent}  ${literalKey(key)}: ${use("field", "incarna")}.${fieldCall(spec)},\n`
     );
     return lines.length === 0 ? "{}" : `{\n${lines.join("")}${indent}}`;
   };
 
+  const definition = ({ kind, name: concept, parents, options }: Declaration): string => {
+    const { fields, moves = [], extends: _, ...traits } = options;
+    const steps = (moves as JsonMap[]).map(({ from, by, act, to }) =>
+      `    { from: ${literal(from)}, by: ${literal(by)}, act: ${refer(act as string)}, to: ${literal(to)} },\n`
+    );
+    const members = [
+      ...kind === "protocol" && parents.length === 0 ? [] : [`extends: [${parents.map(refer).join(", ")}]`],
+      ...Object.entries(traits).map(([key, value]) => `${literalKey(key)}: ${literal(value)}`),
+      ...fields ? [`fields: ${fieldsOf(fields, "  ")}`] : [],
+      ...kind === "protocol" ? [`moves: [\n${steps.join("")}  ]`] : [],
+    ];
+    const body = members.map((member) => `  ${member},\n`).join("");
+    return `export const ${refer(concept)} = ${use(DEFINERS[kind], "incarna")}(${literal(concept)}, {\n${body}});`;
+  };
+
   // A protocol names its acts, and a stranger's list need not have them first.
   const inOrder = concepts.toSorted((a, b) => Number(a.kind === "protocol") - Number(b.kind === "protocol"));
-  const statements = inOrder.map(
-    ({ kind, name: concept, parents, options: { fields, moves, extends: _, ...traits } }) => {
-      const steps = (moves as JsonMap[] | undefined)?.map(({ from, by, act, to }) =>
-        `    { from: ${literal(from)}, by: ${literal(by)}, act: ${refer(act as string)}, to: ${literal(to)} },\n`
-      );
-      const members = [
-        ...kind === "protocol" && parents.length === 0 ? [] : [`extends: [${parents.map(refer).join(", ")}]`],
-        ...Object.entries(traits).map(([key, value]) => `${keyOf(key)}: ${literal(value)}`),
-        ...fields ? [`fields: ${fieldsOf(fields, "  ")}`] : [],
-        ...kind === "protocol" ? [`moves: [\n${(steps ?? []).join("")}  ]`] : [],
-      ];
-      const body = members.map((member) => `  ${member},\n`).join("");
-      return `export const ${refer(concept)} = ${use(DEFINERS[kind], "incarna")}(${literal(concept)}, {\n${body}});`;
-    },
-  );
+  const statements = inOrder.map(definition);
   statements.push(
     "/** Sets the plugin's options. Call it at the top level of the script. */\n" +
       `export const configure = ${use("pluginOptions", "incarna")}(${literal(name)}, ${fieldsOf(options, "")});`,
@@ -89,21 +83,4 @@ function fieldCall({ type, ...spec }: FieldSpec): string {
   const rest = Object.entries(spec).filter(([key]) => key !== first);
   const args = [...first ? [spec[first]] : [], ...rest.length > 0 ? [Object.fromEntries(rest)] : []];
   return `${type}(${args.map(literal).join(", ")})`;
-}
-
-/** Written plainly, "__proto__" would set a prototype. */
-function keyOf(key: string): string {
-  return PLAIN_KEY.test(key) ? key : `[${literal(key)}]`;
-}
-
-/** Invisible characters are spelt out, since they can make code look other than it is. */
-function literal(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
-  if (isMap(value)) {
-    return `{ ${Object.entries(value).map(([key, item]) => `${keyOf(key)}: ${literal(item)}`).join(", ")} }`;
-  }
-  return JSON.stringify(value).replace(
-    /[\p{C}\p{Zl}\p{Zp}]/gu,
-    (hidden) => `\\u{${hidden.codePointAt(0)!.toString(16)}}`,
-  );
 }

@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
 import { suggest } from "../../basics/suggest.ts";
+import { CONCEPT_NAME } from "../../ontology/concept.ts";
 import { readBounded } from "../imports/manifest.ts";
 import { isFile } from "../paths.ts";
 import { JsonFile } from "./json_file.ts";
 import { LOCK_FILE, PLUGIN_NAME } from "./layout.ts";
-import { CONCEPT_NAME, type Permissions, readPermissions } from "./permissions.ts";
+import { type Permissions, readPermissions } from "./permissions.ts";
 import { NAME_WANTED, VERSION } from "./plugin_manifest.ts";
 
 const FORMAT = 1;

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { CONCEPT_NAME } from "../../ontology/concept.ts";
 import { destination } from "./destination.ts";
 import type { JsonFile, JsonPath } from "./json_file.ts";
 
@@ -8,7 +9,6 @@ export const SECRET_PREFIX = "INCARNA_SECRET_";
 /** More would scroll the dangerous ones off the screen. */
 const MAX_PER_KIND = 32;
 
-export const CONCEPT_NAME = /^[\p{L}_][\p{L}\p{N}_:.-]{0,127}$/u;
 const HOST = /^(?:[a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?|\[[\da-f:]+\])(?::\d{1,5})?$/i;
 const PATH = /^[^\p{C}\p{Zl}\p{Zp}]{1,512}$/u;
 const SECRET = /^[A-Z][A-Z\d_]{0,63}$/;

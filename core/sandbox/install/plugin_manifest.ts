@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
+import { show } from "../../basics/json.ts";
 import { suggest } from "../../basics/suggest.ts";
 import { SOURCE_FILE } from "../imports/resolver.ts";
 import { JsonFile } from "./json_file.ts";
@@ -34,9 +35,7 @@ export function parseManifest(bytes: Uint8Array | undefined, place: string, file
   const api = file.value(["api"]);
   // Another version of the API may have other keys, so this is the complaint that helps.
   if (api !== undefined && api !== API_VERSION && api !== String(API_VERSION)) {
-    const problem = `The plugin is written for API version ${
-      JSON.stringify(api)
-    }, and this Incarna has ${API_VERSION}.`;
+    const problem = `The plugin is written for API version ${show(api)}, and this Incarna has ${API_VERSION}.`;
     file.fail(["api"], `${problem} Update whichever is older.`);
   }
   file.keys([], KEYS);

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
-import { describeBytes } from "../limits.ts";
+import { readUserFile } from "../../basics/read_file.ts";
 import { isFile, realPath, shownPath } from "../paths.ts";
 import { type Content, MAX_CONTENT_BYTES } from "./content.ts";
 import { MANIFEST_FILE } from "./layout.ts";
@@ -70,6 +70,5 @@ export async function fetchSource(source: string, project: string, resolved: str
 
 function readArchive(path: string, source: string): Uint8Array {
   if (!/\.(?:tgz|tar|tar\.gz)$/i.test(path)) throw new InputError(`This is a file, but no archive. ${FORMS}`, source);
-  if (Deno.statSync(path).size <= MAX_CONTENT_BYTES) return Deno.readFileSync(path);
-  throw new InputError(`It is larger than the limit of ${describeBytes(MAX_CONTENT_BYTES)}.`, source);
+  return readUserFile(path, source, MAX_CONTENT_BYTES);
 }

@@ -47,9 +47,8 @@ function checkHoles([outline, ...holes]: readonly Ring[], name: string): void {
   for (const { points, line } of holes) {
     const mean = (axis: 0 | 1): number => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
     if (points.some(inside) || inside([mean(0), mean(1)])) continue;
-    const problem = `The hole at (${
-      points[0].join(" ")
-    }) lies outside its polygon. Write separate floors as a MULTIPOLYGON.`;
+    const corner = points[0].join(" ");
+    const problem = `The hole at (${corner}) lies outside its polygon. Write separate floors as a MULTIPOLYGON.`;
     throw new InputError(problem, `${name}:${line}`);
   }
 }

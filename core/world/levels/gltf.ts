@@ -2,9 +2,10 @@
 import defer * as three from "three";
 import { decodeText } from "../../basics/decode_text.ts";
 import { InputError } from "../../basics/input_error.ts";
+import { MAX_COORDINATE } from "../../ontology/check_value.ts";
 import { GltfBuffers } from "./gltf_buffers.ts";
 import { type GltfDocument, itemOf, parseGltfDocument } from "./gltf_document.ts";
-import { type Level, MAX_COORDINATE, type Source } from "./level.ts";
+import type { Level, Source } from "./level.ts";
 import { MeshWelder } from "./mesh_welder.ts";
 
 export const MAX_MESH_TRIANGLES = 1_000_000;
@@ -65,17 +66,12 @@ export function readGltf(text: string, source: Source, binaryChunk?: Uint8Array)
     const matrix = localMatrix(node).premultiply(parent);
     for (const child of node.children) placed.push({ number: child, parent: matrix });
     if (node.mesh === undefined) continue;
+    const mistake = (problem: string): InputError => new InputError(`Mesh ${node.mesh} ${problem}.`, name);
     for (const primitive of itemOf(document.meshes, node.mesh, "mesh", name).primitives) {
       if (++parts > MAX_MESH_PARTS) {
         throw new InputError(`The scene has more than ${MAX_MESH_PARTS} parts, which is the limit.`, name);
       }
-      addPrimitive(
-        primitive,
-        matrix,
-        buffers,
-        welder,
-        (problem) => new InputError(`Mesh ${node.mesh} ${problem}.`, name),
-      );
+      addPrimitive(primitive, matrix, buffers, welder, mistake);
     }
   }
   if (welder.triangles === 0) throw new InputError("The scene has no triangles.", name);

@@ -1,4 +1,6 @@
 import { InputError } from "../../basics/input_error.ts";
+import { shorten } from "../../basics/shorten.ts";
+import { Wall } from "../../ontology/kernel/building.ts";
 import type { Layout } from "../../wire/layout.ts";
 
 /** The geometry in a level file, as plain JSON data. */
@@ -21,23 +23,20 @@ export interface Source extends LevelOptions {
   wallHeight: number;
 }
 
-export const DEFAULT_WALL_HEIGHT = 2.6;
+export const DEFAULT_WALL_HEIGHT = Wall.fields.height.default as number;
 /** In decibels. */
-export const WALL_SOUND_LOSS = 35;
+export const WALL_SOUND_LOSS = Wall.fields.soundLoss.default as number;
 
 /** Room for a mesh with its textures. */
 export const MAX_LEVEL_BYTES = 256 * 2 ** 20;
 /** The limit for grids, floor plans and lists of routes. */
 export const MAX_TEXT_BYTES = 16 * 2 ** 20;
-/** In metres; map projections reach 20,000 km. */
-export const MAX_COORDINATE = 1e8;
 
 const MAX_QUOTED_LENGTH = 30;
 
 /** A piece of a file, short and printable enough for a message. */
 export function quote(text: string): string {
-  const shown = text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH)}…` : text;
-  return `"${shown.replace(/\p{C}/gu, "?")}"`;
+  return `"${shorten(text, MAX_QUOTED_LENGTH).replace(/\p{C}/gu, "?")}"`;
 }
 
 export function checkSize(bytes: number, limit: number, name: string): void {

@@ -18,23 +18,24 @@ import { readFloorPlan } from "./floor_plan.ts";
 const SNIFFED_BYTES = 4096;
 const OPTION_RANGE = { min: 1e-6, max: 1e4 };
 
+const TEXT_FORMATS = [
+  [/^(type|height|width)\s/i, readGrid],
+  [/^"?(srid\s*=|(multi)?(polygon|linestring|point)|geometrycollection)/i, readFloorPlan],
+] as const;
+
 /**
  * Reads a Moving AI grid, a WKT floor plan, or a glTF or GLB mesh, told apart by content. `name` is used in messages
  * and to begin ids. Throws `InputError` for a file that is wrong, cut short or too large.
  */
 export function readLevel(bytes: Uint8Array, name: string, options: LevelOptions = {}): Level {
-  const source = describe(name, options);
+  const source = sourceOf(name, options);
   checkSize(bytes.length, MAX_LEVEL_BYTES, name);
   if (isGlb(bytes)) return readGlb(bytes, source);
 
   const head = decodeText(bytes.subarray(0, SNIFFED_BYTES));
   const start = head.trimStart();
   if (start.startsWith("{")) return readGltf(decodeText(bytes), source);
-  const read = /^(type|height|width)\s/i.test(start)
-    ? readGrid
-    : /^"?(srid\s*=|(multi)?(polygon|linestring|point)|geometrycollection)/i.test(start)
-    ? readFloorPlan
-    : null;
+  const [, read] = TEXT_FORMATS.find(([opening]) => opening.test(start)) ?? [];
   if (read) {
     checkSize(bytes.length, MAX_TEXT_BYTES, name);
     return read(decodeText(bytes), source);
@@ -49,7 +50,7 @@ export function readLevel(bytes: Uint8Array, name: string, options: LevelOptions
   );
 }
 
-function describe(name: string, { scale = 1, wallHeight = DEFAULT_WALL_HEIGHT, readSibling }: LevelOptions): Source {
+function sourceOf(name: string, { scale = 1, wallHeight = DEFAULT_WALL_HEIGHT, readSibling }: LevelOptions): Source {
   const { min, max } = OPTION_RANGE;
   for (const [option, value] of Object.entries({ scale, wallHeight })) {
     if (typeof value === "number" && value >= min && value <= max) continue;

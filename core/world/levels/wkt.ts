@@ -1,6 +1,7 @@
 import { InputError } from "../../basics/input_error.ts";
 import type { Vec2 } from "../../basics/space.ts";
-import { MAX_COORDINATE, quote, type Source } from "./level.ts";
+import { MAX_COORDINATE } from "../../ontology/check_value.ts";
+import { quote, type Source } from "./level.ts";
 
 export const MAX_PLAN_POINTS = 50_000;
 const MAX_NESTING = 16;
@@ -96,7 +97,8 @@ class WktParser {
     const [token, line] = [this.#token, this.#line];
     const metres = this.#number() * this.source.scale;
     if (Math.abs(metres) > MAX_COORDINATE) {
-      this.#fail(`${quote(token)} lies beyond the limit of ${MAX_COORDINATE} m.`, line);
+      const remedy = "Check the scale, or move the plan nearer to the origin.";
+      this.#fail(`${quote(token)} lies beyond the limit of ${MAX_COORDINATE} m. ${remedy}`, line);
     }
     return metres;
   }

@@ -2,7 +2,7 @@ import { after, before, describe, it } from "#bdd";
 import assert from "node:assert/strict";
 import { MAX_FILE_BYTES } from "../../../core/ontology/owl/limits.ts";
 import { saveModule } from "../../../core/ontology/owl/module_file.ts";
-import { readOntologyFile } from "../../../core/ontology/owl/read_file.ts";
+import { readUserFile } from "../../../core/basics/read_file.ts";
 import { summarise } from "../../../core/ontology/owl/summary.ts";
 import { ROOT, runDeno, runIncarna } from "../run_deno.ts";
 import { functional, importText, WARD } from "./samples.ts";
@@ -99,11 +99,11 @@ describe("ontology import", () => {
   });
 
   it("refuses a missing file, a folder, and a file that is too large", async () => {
-    await assert.rejects(readOntologyFile(`${folder}/none`, "none"), /none: There is no such file/);
-    await assert.rejects(readOntologyFile(folder, "here"), /here: It is not a file/);
+    assert.throws(() => readUserFile(`${folder}/none`, "none", MAX_FILE_BYTES), /none: There is no such file/);
+    assert.throws(() => readUserFile(folder, "here", MAX_FILE_BYTES), /here: It is not a file/);
     await Deno.writeTextFile(`${folder}/huge`, "");
     await Deno.truncate(`${folder}/huge`, MAX_FILE_BYTES + 1);
-    await assert.rejects(readOntologyFile(`${folder}/huge`, "huge"), /huge: It is larger than the limit/);
+    assert.throws(() => readUserFile(`${folder}/huge`, "huge", MAX_FILE_BYTES), /huge: It is larger than the limit/);
   });
 
   it("summarises what was skipped, with no control characters from the file", () => {

@@ -110,7 +110,7 @@ describe("XML entities", () => {
 
 describe("the limits on an ontology", () => {
   it("refuse a file that is too large", () => {
-    assertRefused(new Uint8Array(MAX_FILE_BYTES + 1), /larger than the limit of 64 MB/);
+    assertRefused(new Uint8Array(MAX_FILE_BYTES + 1), /larger than the limit of 64 MiB/);
   });
 
   it("refuse deep nesting in every syntax", () => {

@@ -136,6 +136,8 @@ describe("a glTF mesh", () => {
     refuses(gltf({ nodes: [{ mesh: "0" }] }), /nodes\[0\]\.mesh: .*expected number/);
     refuses(gltf().replace('"count": 4', '"count": 3'), /refers to vertex 3, but has only 3/);
     refuses(gltf().replace('"count": 4', '"count": 4000000000'), /which is the limit/);
+    // Nobody could be placed on a floor so far out.
+    refuses("POLYGON((2e7 0, 2e7 9, 19999990 9, 2e7 0))", /beyond the limit of 10000000 m.*nearer to the origin/);
     refuses(withPrimitive({ attributes: { POSITION: 0 }, mode: 1 }), /no triangles/);
     refuses(inSibling("floor.bin"), /second file, "floor.bin"/);
     refuses(inSibling("floor.bin"), /Buffer 0 is cut short/, { readSibling: () => SQUARE.subarray(0, 20) });

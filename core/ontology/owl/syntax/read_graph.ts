@@ -1,7 +1,8 @@
 import { decodeText } from "../../../basics/decode_text.ts";
 import { show } from "../../../basics/json.ts";
+import { checkFileSize } from "../../../basics/read_file.ts";
 import { Graph } from "../graph.ts";
-import { checkFileSize } from "../read_file.ts";
+import { MAX_FILE_BYTES } from "../limits.ts";
 import { OWL, RDF } from "../terms.ts";
 import { readFunctional } from "./functional.ts";
 import { owlXmlReader } from "./owl_xml.ts";
@@ -28,7 +29,7 @@ const OTHER_FORMATS: [RegExp, string][] = [
 /** Reads an ontology in whichever syntax its content shows. `file` names it in messages. */
 export function readGraph(bytes: Uint8Array, file: string): { graph: Graph; syntax: Syntax } {
   const graph = new Graph(file);
-  checkFileSize(bytes.length, file);
+  checkFileSize(bytes.length, MAX_FILE_BYTES, file);
   const text = decode(bytes, graph);
   if (text.trim() === "") throw graph.error("It is empty.", 1);
   const { opening, line } = firstContent(text);

@@ -13,6 +13,8 @@ const ALLOWED_PROTOCOLS = "file:git:http:https:ssh";
 /** Set when Incarna is called from a git hook. They would turn these commands on the user's own repository. */
 const REPOSITORY_VARIABLES = /^GIT_(?:DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|QUARANTINE_PATH|NAMESPACE)$/;
 
+type Git = (args: string[], input?: string) => Promise<Uint8Array>;
+
 /**
  * The files of one commit. They are read as raw objects from a bare repository, and never checked out, so no hook,
  * filter, LFS program or submodule comes into play, and line endings are the same on every system.
@@ -27,8 +29,7 @@ export async function gitContent(
   }
   if (!REF.test(ref)) throw new InputError(`"${ref}" is not the name of a branch, tag or commit.`, place);
   const repository = await Deno.makeTempDir({ prefix: "incarna-git-" });
-  const git = (args: string[], input?: string): Promise<Uint8Array> => runGit(repository, args, input, place);
-  const text = async (args: string[]): Promise<string> => new TextDecoder().decode(await git(args));
+  const git: Git = (args, input) => runGit(repository, args, input, place);
   try {
     await git(["init", "--quiet", "--bare", "--template="]);
     const fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
@@ -38,34 +39,42 @@ export async function gitContent(
       await git([...fetch, "--", url, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*"]);
       return ref;
     });
-    const commit = (await text(["rev-parse", "--verify", `${revision}^{commit}`])).trim();
+    const commit = (await textOf(git, ["rev-parse", "--verify", `${revision}^{commit}`])).trim();
 
-    const builder = new ContentBuilder(place);
-    const listing = (await text(["ls-tree", "-r", "-z", "--long", commit])).split("\0").filter(Boolean);
-    const blobs = listing.flatMap((line) => {
-      const [, mode, type, id, size, path] = line.match(/^(\d+) (\w+) (\w+) +(\S+)\t(.*)$/s)!;
-      if (!builder.admits(path, Number(size) || 0)) return [];
-      if (type !== "blob") builder.refuse(`"${path}" is a git submodule. A plugin must hold all of its files itself.`);
-      return [{ mode, id, size: Number(size), path }];
-    });
-
-    // Each object comes as a line of header, its bytes and a line ending.
-    const objects = await git(["cat-file", "--batch"], blobs.map(({ id }) => `${id}\n`).join(""));
-    let offset = 0;
-    for (const { mode, size, path } of blobs) {
-      const start = objects.indexOf("\n".charCodeAt(0), offset) + 1;
-      const bytes = objects.subarray(start, start + size);
-      offset = start + size + 1;
-      if (new TextDecoder().decode(bytes.subarray(0, LFS_POINTER.length)) === LFS_POINTER) {
-        builder.refuse(`"${path}" is kept in git LFS. A plugin must hold all of its files itself.`);
-      }
-      if (mode === SYMLINK_MODE) builder.addLink(path, new TextDecoder().decode(bytes));
-      else builder.addFile(path, bytes);
-    }
-    return { content: builder.finish(), commit };
+    return { content: await treeOf(git, commit, place), commit };
   } finally {
     await Deno.remove(repository, { recursive: true });
   }
+}
+
+async function treeOf(git: Git, commit: string, place: string): Promise<Content> {
+  const builder = new ContentBuilder(place);
+  const listing = (await textOf(git, ["ls-tree", "-r", "-z", "--long", commit])).split("\0").filter(Boolean);
+  const blobs = listing.flatMap((line) => {
+    const [, mode, type, id, size, path] = line.match(/^(\d+) (\w+) (\w+) +(\S+)\t(.*)$/s)!;
+    if (!builder.admits(path, Number(size) || 0)) return [];
+    if (type !== "blob") builder.refuse(`"${path}" is a git submodule. A plugin must hold all of its files itself.`);
+    return [{ mode, id, size: Number(size), path }];
+  });
+
+  // Each object comes as a line of header, its bytes and a line ending.
+  const objects = await git(["cat-file", "--batch"], blobs.map(({ id }) => `${id}\n`).join(""));
+  let offset = 0;
+  for (const { mode, size, path } of blobs) {
+    const start = objects.indexOf("\n".charCodeAt(0), offset) + 1;
+    const bytes = objects.subarray(start, start + size);
+    offset = start + size + 1;
+    if (new TextDecoder().decode(bytes.subarray(0, LFS_POINTER.length)) === LFS_POINTER) {
+      builder.refuse(`"${path}" is kept in git LFS. A plugin must hold all of its files itself.`);
+    }
+    if (mode === SYMLINK_MODE) builder.addLink(path, new TextDecoder().decode(bytes));
+    else builder.addFile(path, bytes);
+  }
+  return builder.finish();
+}
+
+async function textOf(git: Git, args: string[]): Promise<string> {
+  return new TextDecoder().decode(await git(args));
 }
 
 function runGit(repository: string, args: string[], input: string | undefined, place: string): Promise<Uint8Array> {
