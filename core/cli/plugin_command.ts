@@ -4,10 +4,11 @@ import { harmlessText } from "../sandbox/harmless_text.ts";
 import type { Installer } from "../sandbox/install/installer.ts";
 import { EXAMPLE_FILE, installedFolder, MANIFEST_FILE, MODULES_FOLDER } from "../sandbox/install/layout.ts";
 import { isFile } from "../sandbox/paths.ts";
-import { askConsent, describePermissions } from "./plugin_consent.ts";
+import { askConsent, describePermissions, warnOfMisspellings } from "./plugin_consent.ts";
 import { KINDS, scaffoldPlugin } from "./plugin_scaffold.ts";
 import { testPlugin } from "./plugin_test_command.ts";
 import { LIBRARY_FOLDER, linksToLibrary, refreshLibrary } from "./project_library.ts";
+import { repeated } from "./repeated.ts";
 import { userFolder } from "./user_path.ts";
 
 interface Flags {
@@ -22,7 +23,6 @@ const YES_FLAG = ["-y, --yes", "agree to the permissions without being asked"] a
 export function addPluginCommands(program: Command): void {
   const plugin = program.command("plugin").description("write, test, install and remove community plugins")
     .addHelpText("after", "\nExample:\n  incarna plugin new thermal-camera --kind sensor");
-  const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
   plugin.command("new").description("start a plugin, with an example and a passing test")
     .argument("<dir>", "its folder, which also gives it its name")
     .addOption(new Option("--kind <kind>", "what it adds").choices(KINDS).makeOptionMandatory())
@@ -77,6 +77,7 @@ async function add(typed: string, flags: Flags): Promise<void> {
   const name = await installer.add(typed, { from: userFolder(), link: flags.link });
   const added = installer.list().find((plugin) => plugin.name === name)!;
   const folder = added.hash ? installedFolder(installer.project, name) : resolve(installer.project, added.source);
+  await warnOfMisspellings(installer, [name]);
   const hasExample = isFile(join(folder, EXAMPLE_FILE));
   print(
     flags,
@@ -99,6 +100,7 @@ async function list(flags: Flags): Promise<void> {
 async function update(names: string[], flags: Flags): Promise<void> {
   const installer = await installerHere(flags);
   const changed = await installer.update(names.length > 0 ? names : installer.list().map(({ name }) => name));
+  await warnOfMisspellings(installer, changed);
   const updated = installer.list().filter(({ name }) => changed.includes(name));
   const lines = updated.map(({ name, version }) => `Updated ${name} to ${version}.`);
   print(flags, updated, ...updated.length > 0 ? lines : ["Everything is up to date."]);

@@ -1,6 +1,8 @@
 import { InputError } from "../basics/input_error.ts";
+import { likelyMeant } from "../basics/suggest.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
-import type { Offer } from "../sandbox/install/installer.ts";
+import type { Installer, Offer } from "../sandbox/install/installer.ts";
+import { MANIFEST_FILE } from "../sandbox/install/layout.ts";
 import { inWords, type Permissions } from "../sandbox/install/permissions.ts";
 
 const MAX_ANSWER_BYTES = 256;
@@ -26,6 +28,24 @@ export function describePermissions(permissions: Permissions): string[] {
     machine.length === 0 ? "  On your machine it may do nothing." : "  On your machine it may:",
     ...machine.map((phrase) => `    - ${phrase}`),
   ];
+}
+
+/** Only a warning, since a permission may rightly name a concept that a scenario declares. */
+export async function warnOfMisspellings(installer: Installer, names: readonly string[]): Promise<void> {
+  const { BUNDLED_CONCEPTS } = await import("../host/bundled_concepts.ts");
+  const plugins = installer.list();
+  const known = [...BUNDLED_CONCEPTS.map(({ name }) => name), ...plugins.flatMap(({ concepts }) => concepts)];
+  for (const { name, permissions } of plugins.filter(({ name }) => names.includes(name))) {
+    for (const asked of new Set([...permissions.read, ...permissions.change])) {
+      const meant = likelyMeant(asked, known);
+      if (meant === undefined || known.includes(asked)) continue;
+      const problem = `${name} asks for "${asked}", which is no bundled or installed concept.`;
+      console.error(
+        "%s",
+        `Warning: ${problem} Unless your scenario declares it, its ${MANIFEST_FILE} may mean "${meant}".`,
+      );
+    }
+  }
 }
 
 function describeOffer({ name, version, source, description, linked, permissions, added }: Offer): string {

@@ -47,6 +47,14 @@ describe("from the command line", () => {
     assert.deepEqual(shop.snapshot(), before);
   });
 
+  it("warns of a permission that is nearly a known concept's name, and not of a scenario's own concept", async () => {
+    const folder = shop.plugin("hasty", { permissions: { read: ["Humna", "Door", "Stretcher"] } });
+    const { code, stderr } = await shop.incarna("project", ["plugin", "add", folder, "--yes"]);
+    assert.equal(code, 0);
+    assert.equal(stderr.match(/Warning/g)?.length, 1);
+    assert.match(stderr, /Warning: hasty asks for "Humna", .* may mean "Human"/);
+  });
+
   it("offers a linked plugin's example, and runs it by name", async () => {
     const { stdout } = await shop.incarna("project", ["plugin", "add", "--link", "../my-act", "--yes"]);
     assert.match(stdout, /incarna run my-act\n$/);
