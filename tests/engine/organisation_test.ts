@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { before, describe, it } from "#bdd";
+import { defineOrganisation } from "incarna";
 import { attempt, play } from "../support/script.ts";
 
 const SHOP = `const wave = (gesture) => ({ did: Gesture, where: { gesture } });
@@ -96,5 +97,13 @@ describe("an organisation", () => {
       attempt(`setup() {}`, { before }),
       /test\.ts:2: The norm "n" names "clrek", which is no role or group\. Did you mean "clerk"\?/,
     );
+  });
+
+  it("is refused if a slip would make its debrief wrong without a word", () => {
+    const define = (members: object) => () => defineOrganisation({ name: "x", roles: { clerk: {} }, ...members });
+    const scene = (cast: object, holds: () => unknown) => ({ scenes: { s: { cast, landmarks: { l: { holds } } } } });
+    assert.throws(define({ groups: { clerk: [] } }), /"clerk" can be only one of a role, a group/);
+    assert.throws(define(scene({ clerk: "two" }, () => true)), /"clerk" in the cast of "s" must be a whole number/);
+    assert.throws(define(scene({}, async () => await false)), /The landmark "l" .* cannot be async/);
   });
 });

@@ -4,23 +4,23 @@ import { type Debrief, DEBRIEF_METRIC } from "../../wire/debrief.ts";
 import type { EndedAction } from "../../wire/requests.ts";
 import type { Stage } from "../stage.ts";
 import { PermissionTally, rightsOf, type Setting, talliesOf } from "./norms.ts";
-import type { Organisation } from "./organisation.ts";
+import type { Organisation } from "./model.ts";
 import { ScenePlay } from "./scene.ts";
 import { Watch } from "./watch.ts";
 
-type Watcher = Pick<Stage, "onEnded" | "until" | "report" | "get" | "all" | "time" | "ontology">;
+type MonitoredStage = Pick<Stage, "onEnded" | "until" | "report" | "get" | "all" | "time" | "ontology">;
 
 /**
  * Holds everyone to an organisation's norms and follows its scenes, from now until the run ends. Call it in `direct`.
  * It keeps the metrics `normsBroken`, `brokenNorms`, `landmarksReached` and `debrief`, and returns a way to read the last.
  */
-export function monitor(stage: Watcher, organisation: Organisation): () => Debrief {
+export function monitor(stage: MonitoredStage, organisation: Organisation): () => Debrief {
   const always: Setting = { cast: {}, began: stage.time, ended: null, reachedAt: () => undefined };
   const standing = [...rightsOf(organisation, always), ...talliesOf(organisation.norms, always)];
   const scenes = Object.entries(organisation.scenes).map(([name, scene]) => new ScenePlay(name, scene));
   const tallies = [...standing, ...scenes.flatMap((scene) => scene.tallies)];
   const permissions = tallies.filter((tally) => tally instanceof PermissionTally);
-  const inOrder = new Set([...permissions, ...tallies]);
+  const permissionsFirst = new Set([...permissions, ...tallies]);
 
   const debrief = (): Debrief => ({
     organisation: organisation.name,
@@ -35,10 +35,8 @@ export function monitor(stage: Watcher, organisation: Organisation): () => Debri
     const broken = tallies.filter(({ breaches }) => breaches > 0).map(({ name }) => name);
     stage.report("normsBroken", broken.length);
     stage.report("brokenNorms", broken);
-    stage.report(
-      "landmarksReached",
-      current.scenes.flatMap(({ landmarks }) => landmarks).filter(({ reached }) => reached).length,
-    );
+    const reached = current.scenes.flatMap(({ landmarks }) => landmarks).filter(({ reached }) => reached);
+    stage.report("landmarksReached", reached.length);
     stage.report(DEBRIEF_METRIC, current);
   };
 
@@ -49,7 +47,7 @@ export function monitor(stage: Watcher, organisation: Organisation): () => Debri
   stage.until(() => {
     const watch = new Watch(organisation, stage, ended.splice(0));
     for (const scene of scenes) scene.review(watch);
-    for (const tally of inOrder) tally.review(watch, permissions);
+    for (const tally of permissionsFirst) tally.review(watch, permissions);
     publish();
   });
   return debrief;

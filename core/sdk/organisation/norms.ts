@@ -9,7 +9,7 @@ import {
   type Organisation,
   type Permission,
   type Prohibition,
-} from "./organisation.ts";
+} from "./model.ts";
 import type { Cast, Occurrence, Watch } from "./watch.ts";
 
 /** For each norm. Further breaches still count, but are not listed. */

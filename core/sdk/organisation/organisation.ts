@@ -1,99 +1,28 @@
-import { checkName, checkSeconds } from "../../ontology/check_value.ts";
-import { checkOptions } from "../../ontology/check_values.ts";
-import type { Concept, Entity } from "../../ontology/concept.ts";
-import { requireConcept } from "../../ontology/declare.ts";
 import { InputError } from "../../basics/input_error.ts";
-import { type JsonMap, show } from "../../basics/json.ts";
-import type { Body } from "../../ontology/kernel/body.ts";
+import { show } from "../../basics/json.ts";
 import { suggest } from "../../basics/suggest.ts";
+import { checkName, checkSeconds, checkValue } from "../../ontology/check_value.ts";
+import { checkOptions } from "../../ontology/check_values.ts";
+import { requireConcept } from "../../ontology/declare.ts";
+import { field } from "../../ontology/field.ts";
 import { checkWhere } from "../../ontology/where.ts";
-import type { WorldReader } from "../plugin.ts";
+import {
+  ANYONE,
+  type Happening,
+  type Moment,
+  type Norm,
+  type Organisation,
+  type OrganisationDefinition,
+  type Scene,
+} from "./model.ts";
 
-/** Stands for every body, wherever a role or group can be named. */
-export const ANYONE = "anyone";
+export type { Organisation };
 
-/** An action or act. `heardBy` asks that someone in that role or group understood it. */
-export interface Deed<Party> {
-  did: Concept<"action" | "act">;
-  by?: Party;
-  where?: JsonMap;
-  heardBy?: Party;
-}
-
-/** A state of someone's body. */
-export interface BodyState<Party> {
-  is(body: Entity<typeof Body> & JsonMap, world: WorldReader): unknown;
-  by?: Party;
-}
-
-/** Something that the monitor can watch for: a deed, the state of a body, or a state of the world. */
-export type Happening<Party = string> = Deed<Party> | BodyState<Party> | { holds(world: WorldReader): unknown };
-
-/** A happening, or the name of one of the scene's landmarks. */
-export type Moment<Party = string> = Happening<Party> | string;
-
-export interface Obligation<Party = string> {
-  obliges: Party;
-  to: Happening<Party>;
-  /** Every one of them must; by default any one will do. */
-  each?: boolean;
-  from?: Moment<Party>;
-  /** Seconds from when it comes into force. With no deadline it is due by the end of its scene. */
-  within?: number;
-  before?: Moment<Party>;
-}
-
-interface Period<Party> {
-  to: Deed<Party> | BodyState<Party>;
-  from?: Moment<Party>;
-  until?: Moment<Party>;
-}
-
-export type Prohibition<Party = string> = { forbids: Party } & Period<Party>;
-/** It lifts any prohibition, and any other role's right, that the same deed or state would break. */
-export type Permission<Party = string> = { permits: Party } & Period<Party>;
-export type Norm<Party = string> = Obligation<Party> | Prohibition<Party> | Permission<Party>;
-
-export interface Role {
-  /** What whoever plays it is there for. */
-  objectives?: readonly string[];
-  /** Actions and acts that only the roles which list them may perform. */
-  rights?: readonly Concept<"action" | "act">[];
-}
-
-export interface Scene<RoleName extends string = string, Party = string> {
-  /** The fewest in each role with whom it can begin. All who play those roles then are cast. */
-  cast: { [R in RoleName]?: number };
-  /** By default it begins as soon as its cast is there. */
-  trigger?: Happening<Party>;
-  /** In the order in which they should be reached. The scene ends with the last one left. */
-  landmarks: Record<string, Happening<Party>>;
-  norms?: Record<string, Norm<Party>>;
-}
-
-type PartyOf<R, G> = NoInfer<R | G | typeof ANYONE>;
-
-interface Definition<R extends string, G extends string> {
-  name: string;
-  roles: Record<R, Role>;
-  groups?: Record<G, readonly NoInfer<R>[]>;
-  /** Those that hold at all times. */
-  norms?: Record<string, Norm<PartyOf<R, G>>>;
-  scenes?: Record<string, Scene<NoInfer<R>, PartyOf<R, G>>>;
-}
-
-/** Roles, groups, norms and scenes. An agent plays the role, or roles, named by `role` in its context. */
-export interface Organisation<R extends string = string> {
-  readonly name: string;
-  readonly roles: Readonly<Record<R, Role>>;
-  readonly groups: Readonly<Record<string, readonly string[]>>;
-  readonly norms: Readonly<Record<string, Norm>>;
-  readonly scenes: Readonly<Record<string, Scene>>;
-}
+const HEADCOUNT = field.number({ integer: true, min: 0 });
 
 /** Declares what is expected of whom. Nothing enforces it: `monitor` reports what was done. */
 export function defineOrganisation<R extends string, G extends string = never>(
-  definition: Definition<R, G>,
+  definition: OrganisationDefinition<R, G>,
 ): Organisation<R> {
   checkOptions(definition, ["name", "roles", "groups", "norms", "scenes"], "defineOrganisation");
   checkName(definition.name, `An organisation's "name"`);
@@ -114,6 +43,8 @@ class Checker {
 
   check(): void {
     const { roles, groups, norms, scenes } = this.organisation;
+    const twice = this.#parties.find((party, index) => this.#parties.indexOf(party) !== index);
+    if (twice) throw new InputError(`"${twice}" can be only one of a role, a group and the word for everybody.`);
     for (const [name, role] of Object.entries(roles ?? {})) {
       checkOptions(role, ["objectives", "rights"], `The role "${name}"`);
       for (const right of role.rights ?? []) requireConcept(right, ["action", "act"], `A right of "${name}"`);
@@ -122,24 +53,29 @@ class Checker {
       for (const role of members) oneOf(role, this.#roles, "role", `The group "${name}"`);
     }
     this.#norms(norms, []);
-    for (const [name, scene] of Object.entries(scenes)) {
-      const subject = `The scene "${name}"`;
-      checkOptions(scene, ["cast", "trigger", "landmarks", "norms"], subject);
-      const landmarks = Object.keys(scene.landmarks ?? {});
-      if (landmarks.length === 0 || !scene.cast) {
-        throw new InputError(`${subject} needs a cast and at least one landmark.`);
-      }
-      for (const role of Object.keys(scene.cast)) oneOf(role, this.#roles, "role", subject);
-      if (scene.trigger) this.#happening(scene.trigger, `The trigger of "${name}"`);
-      for (const landmark of landmarks) this.#happening(scene.landmarks[landmark], `The landmark "${landmark}"`);
-      this.#norms(scene.norms ?? {}, landmarks);
+    for (const [name, scene] of Object.entries(scenes)) this.#scene(name, scene);
+  }
+
+  #scene(name: string, scene: Scene): void {
+    const subject = `The scene "${name}"`;
+    checkOptions(scene, ["cast", "trigger", "landmarks", "norms"], subject);
+    const landmarks = Object.keys(scene.landmarks ?? {});
+    if (landmarks.length === 0 || !scene.cast) {
+      throw new InputError(`${subject} needs a cast and at least one landmark.`);
     }
+    for (const [role, fewest] of Object.entries(scene.cast)) {
+      oneOf(role, this.#roles, "role", subject);
+      checkValue(HEADCOUNT, fewest, `"${role}" in the cast of "${name}"`);
+    }
+    if (scene.trigger) this.#happening(scene.trigger, `The trigger of "${name}"`);
+    for (const landmark of landmarks) this.#happening(scene.landmarks[landmark], `The landmark "${landmark}"`);
+    this.#norms(scene.norms ?? {}, landmarks);
   }
 
   #norms(norms: Readonly<Record<string, Norm>>, landmarks: string[]): void {
     for (const [name, norm] of Object.entries(norms)) {
       const subject = `The norm "${name}"`;
-      const verb = (["obliges", "forbids", "permits"] as const).find((key) => key in norm);
+      const verb = (["obliges", "forbids", "permits"] as const).find((key) => key in Object(norm));
       if (!verb) throw new InputError(`${subject} needs "obliges", "forbids" or "permits".`);
       const limits = verb === "obliges" ? ["each", "within", "before"] : ["until"];
       checkOptions(norm, [verb, "to", "from", ...limits], subject);
@@ -166,6 +102,10 @@ class Checker {
     } else if (typeof given.is === "function") checkOptions(given, ["is", "by"], subject);
     else if (typeof given.holds === "function") checkOptions(given, ["holds"], subject);
     else throw new InputError(`${subject} needs { did }, { is } or { holds }, not ${show(happening)}.`);
+    // A promise is always truthy.
+    if (Symbol.toStringTag in Object(given.is ?? given.holds)) {
+      throw new InputError(`${subject} must be judged at once, so its function cannot be async.`);
+    }
     for (const party of [given.by, given.heardBy]) {
       if (party !== undefined) oneOf(party, this.#parties, "role or group", subject);
     }

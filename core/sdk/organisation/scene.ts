@@ -1,6 +1,6 @@
 import type { Mark, SceneReport } from "../../wire/debrief.ts";
 import { type Setting, talliesOf, type Tally } from "./norms.ts";
-import type { Scene } from "./organisation.ts";
+import type { Scene } from "./model.ts";
 import type { Cast, Watch } from "./watch.ts";
 
 /** One scene as it is played: from its trigger, through its landmarks, to its end. */

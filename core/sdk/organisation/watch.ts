@@ -5,7 +5,7 @@ import { checkWhere, matches } from "../../ontology/where.ts";
 import type { Delivery } from "../../wire/notices.ts";
 import type { EndedAction } from "../../wire/requests.ts";
 import type { WorldReader } from "../plugin.ts";
-import { ANYONE, type Deed, type Happening, type Organisation } from "./organisation.ts";
+import { ANYONE, type Happening, type Organisation, type Performance } from "./model.ts";
 
 /** One case of a happening in the present tick. */
 export interface Occurrence {
@@ -59,7 +59,7 @@ export class Watch {
 
   #fits(
     { concept, args, outcome, startedAt }: EndedAction,
-    { did, where = {}, heardBy }: Deed<string>,
+    { did, where = {}, heardBy }: Performance<string>,
     cast: Cast,
     attempts: boolean,
   ): boolean {
