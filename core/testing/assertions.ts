@@ -1,5 +1,6 @@
 // The sandbox has no `node:assert`. These throw plain errors, so they serve under any test runner as well.
-import { sameJson } from "../basics/json.ts";
+import { isMap, sameJson, show } from "../basics/json.ts";
+import { shorten } from "../basics/shorten.ts";
 
 const MAX_SHOWN_CHARACTERS = 600;
 
@@ -9,7 +10,7 @@ export function assert(condition: unknown, message = "The condition does not hol
 
 /** Compares plain data, however deep. */
 export function assertEquals(actual: unknown, expected: unknown): void {
-  assert(sameJson(actual, expected), `Expected ${shown(expected)}, but got ${shown(actual)}.`);
+  assert(sameJson(plain(actual), plain(expected)), `Expected ${shown(expected)}, but got ${shown(actual)}.`);
 }
 
 export function assertNear(actual: unknown, expected: number, tolerance: number): void {
@@ -17,6 +18,18 @@ export function assertNear(actual: unknown, expected: number, tolerance: number)
   assert(near, `Expected ${expected} ± ${tolerance}, but got ${shown(actual)}.`);
 }
 
+/** Any two sets, maps or dates have the same keys, which is none, so they would pass as equal. */
+function plain(value: unknown): unknown {
+  if (Array.isArray(value)) return Array.from(value, plain);
+  if (!isMap(value)) return value;
+  const isPlain = [Object.prototype, null].includes(Object.getPrototypeOf(value));
+  assert(isPlain, `assertEquals compares plain data, not ${show(value)}.`);
+  const given = Object.entries(value).filter(([, item]) => item !== undefined);
+  return Object.fromEntries(given.map(([key, item]) => [key, plain(item)]));
+}
+
 function shown(value: unknown): string {
-  return (JSON.stringify(value) ?? "undefined").slice(0, MAX_SHOWN_CHARACTERS);
+  return typeof value === "number"
+    ? String(value)
+    : shorten(JSON.stringify(value) ?? "undefined", MAX_SHOWN_CHARACTERS);
 }

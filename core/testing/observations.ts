@@ -1,25 +1,26 @@
 import { checkOptions } from "../ontology/check_values.ts";
 import type { Concept, ValuesOf } from "../ontology/concept.ts";
 import type { JsonMap } from "../basics/json.ts";
+import type { Percept } from "../mind/subscription.ts";
 import type { Ontology } from "../ontology/ontology.ts";
-import type { Delivery, Outcome, PerceptNotice } from "../wire/notices.ts";
+import type { Delivery, Outcome } from "../wire/notices.ts";
 import type { TraceRecord } from "../wire/report.ts";
 
-export type ObservedPercept<C extends Concept = Concept> = Omit<PerceptNotice, "values"> & {
-  agent: string;
-  values: Partial<ValuesOf<C>>;
-};
+export type ObservedPercept<C extends Concept = Concept> = Omit<Percept<C>, "lost"> & { agent: string };
 
 export type ObservedAction<C extends Concept = Concept> = Outcome & Partial<Delivery> & {
   agent: string;
   concept: string;
   args: ValuesOf<C>;
   /** When it ended, in simulated seconds. */
-  t: number;
+  time: number;
 };
+
+export type ObservedEvent<C extends Concept = Concept> = { concept: string; time: number } & ValuesOf<C>;
 
 /** What has happened in a run so far, oldest first. A concept, or its name, stands for those below it too. */
 export class Observations {
+  /** @internal */
   constructor(readonly trace: readonly TraceRecord[], private readonly ontology: Ontology) {}
 
   get metrics(): JsonMap {
@@ -33,7 +34,8 @@ export class Observations {
     filter: Partial<Pick<ObservedPercept, "agent" | "id" | "type" | "sense">> = {},
   ): ObservedPercept<C>[] {
     checkOptions(filter, ["agent", "id", "type", "sense"], "percepts");
-    return this.#matching("percept", concept, filter) as unknown as ObservedPercept<C>[];
+    const records = this.#matching("percept", concept, filter);
+    return records.map(({ t: _t, kind: _kind, subscription: _subscription, ...percept }) => percept as never);
   }
 
   /** The actions and acts that have ended, parts of others included. */
@@ -42,17 +44,19 @@ export class Observations {
     const scheduled = this.#matching("action", concept, { state: "scheduled" });
     const args = new Map(scheduled.map((record) => [record.action, record.args]));
     const ended = this.#matching("action", concept, { ...filter, state: "ended" });
-    return ended.map((record) => ({ ...record, args: args.get(record.action) })) as unknown as ObservedAction<C>[];
+    return ended.map(({ t, kind: _kind, state: _state, action, parent: _parent, ...rest }) =>
+      ({ ...rest, args: args.get(action), time: t }) as never
+    );
   }
 
-  events<C extends Concept>(concept: C | string): (ValuesOf<C> & { t: number })[] {
-    return this.#matching("event", concept, {}) as unknown as (ValuesOf<C> & { t: number })[];
+  events<C extends Concept>(concept: C | string): ObservedEvent<C>[] {
+    const records = this.#matching("event", concept, {});
+    return records.map(({ t, concept, at, values }) => ({ time: t, concept, ...values as JsonMap, at }) as never);
   }
 
   rows(table: string): JsonMap[] {
-    return this.trace.filter((record) => record.kind === "row" && record.table === table).map(({ values }) =>
-      values as JsonMap
-    );
+    const records = this.trace.filter((record) => record.kind === "row" && record.table === table);
+    return records.map(({ values }) => values as JsonMap);
   }
 
   #matching(kind: string, concept: Concept | string, filter: Record<string, unknown>): TraceRecord[] {

@@ -2,8 +2,9 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Guest, Peer } from "../engine/peer.ts";
 import { projectPlugins } from "../host/project_plugins.ts";
+import { hostOptions, type RunOptions } from "../host/public_options.ts";
 import { sandboxedGuest } from "../host/sandboxed_guest.ts";
-import { DEFAULT_SEED, logToStderr, type RunOptions } from "../host/start_run.ts";
+import { DEFAULT_SEED, logToStderr, type RunOptions as HostOptions } from "../host/start_run.ts";
 import { InputError } from "../basics/input_error.ts";
 import { Ontology } from "../ontology/ontology.ts";
 import { manifestIn } from "../sandbox/install/find_plugin.ts";
@@ -12,14 +13,14 @@ import { type DescribeReply, describeReply, thrownReply } from "../wire/replies.
 import { Store } from "../wire/store.ts";
 import { assertNoFaults, conformanceTests, type PluginTest } from "./conformance.ts";
 import { intercept } from "./intercept.ts";
-import { simulate } from "./simulation.ts";
+import { startSimulation } from "./simulation.ts";
 
 export type { PluginTest };
 
 /** `tests.ts` and `radio.tests.ts`. Runners such as `deno test` pass these over, and would not sandbox them. */
 const TEST_FILE = /^(?:[^.].*\.)?tests\.[jt]s$/;
 
-type Options = Pick<RunOptions, "grants" | "limits" | "onLog" | "from">;
+type Options = Pick<HostOptions, "grants" | "limits" | "onLog" | "from">;
 
 /**
  * The author's tests of the plugin in a folder, then the conformance checks, for any runner to call:
@@ -28,7 +29,11 @@ type Options = Pick<RunOptions, "grants" | "limits" | "onLog" | "from">;
  * for (const { name, run } of await pluginTests(new URL(".", import.meta.url))) it(name, run);
  * ```
  */
-export async function pluginTests(plugin: string | URL, options: Options = {}): Promise<PluginTest[]> {
+export async function pluginTests(
+  plugin: string | URL,
+  given: Pick<RunOptions, "grants" | "limits" | "onLog" | "from"> = {},
+): Promise<PluginTest[]> {
+  const options = hostOptions(given);
   const folder = realPath(plugin instanceof URL ? fileURLToPath(plugin) : resolve(options.from ?? "", plugin));
   if (folder === undefined || isFile(folder)) throw new InputError("There is no such folder.", String(plugin));
   const manifest = manifestIn(folder, plugin instanceof URL ? folder : plugin);
@@ -77,9 +82,10 @@ async function runTest(
     script = guest;
     return intercept(guest, (request) => guest.request(request.type === "load" ? { ...request, test } : request));
   };
-  await using simulation = await simulate(file, { ...options, seed, params: set, interpose });
-  await simulation.finish({ seconds });
+  await using simulation = await startSimulation(file, { ...options, seed, params: set, interpose });
+  await simulation.playOut({ seconds });
   assertNoFaults(simulation.faults);
-  const { thrown } = thrownReply.safeParse(await script.request({ type: "check", trace: simulation.trace })).data ?? {};
+  const { thrown } =
+    thrownReply.safeParse(await script.request({ type: "check", trace: simulation.seen.trace })).data ?? {};
   if (thrown) throw new Error(`${script.locate(thrown.stack) ?? script.name}: ${thrown.message}`);
 }

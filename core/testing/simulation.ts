@@ -1,70 +1,59 @@
+import { hostOptions, type RunOptions } from "../host/public_options.ts";
 import { DEFAULT_SECONDS } from "../host/run_scenario.ts";
-import { type RunOptions, type StartedRun, startRun } from "../host/start_run.ts";
-import type { Concept, Entity } from "../ontology/concept.ts";
-import type { Fault, TraceRecord } from "../wire/report.ts";
-import { ticksIn } from "../wire/time.ts";
+import { type RunOptions as HostOptions, type StartedRun, startRun } from "../host/start_run.ts";
+import { SteppedRun } from "../host/stepped_run.ts";
+import { checkSeconds } from "../ontology/check_value.ts";
+import { checkOptions } from "../ontology/check_values.ts";
+import type { TraceRecord } from "../wire/report.ts";
 import { Observations } from "./observations.ts";
 
 const MAX_RECORDS = 1_000_000;
 
-/** A headless run that a test steps and questions. Close it, or hold it with `await using`. */
-export class Simulation extends Observations {
-  constructor(readonly run: StartedRun, trace: readonly TraceRecord[]) {
-    super(trace, run.ontology);
+/** A stepped run that keeps all that happens in it, for a test to question. */
+export class Simulation extends SteppedRun {
+  readonly seen: Observations;
+
+  /** @internal */
+  constructor(run: StartedRun, trace: readonly TraceRecord[]) {
+    super(run);
+    this.seen = new Observations(trace, run.ontology);
   }
 
-  /** Simulated seconds. */
-  get time(): number {
-    return this.run.time;
-  }
-
-  get faults(): readonly Fault[] {
-    return this.run.faults;
-  }
-
-  /** Copies of the entities of a concept, as they truly are now. */
-  entities<C extends Concept>(concept: C | string): Entity<C>[] {
-    const { name } = this.run.ontology.get(typeof concept === "string" ? concept : concept.name, "entity");
-    return [...this.run.store.named(name)].map((entity) => ({ ...entity })) as Entity<C>[];
-  }
-
-  /** Advances so many simulated seconds, or else one tick. */
-  async step(seconds = 0): Promise<void> {
-    for (let ticks = Math.max(1, ticksIn(seconds)); ticks > 0; ticks--) {
-      await this.run.step();
-      if (this.trace.length > MAX_RECORDS) {
-        throw new Error(`A test keeps at most ${MAX_RECORDS} records. For so long a run, use runScenario.`);
-      }
-    }
+  override async step(seconds = 0): Promise<void> {
+    await super.step(seconds);
+    if (this.seen.trace.length < MAX_RECORDS) return;
+    throw new Error(`A test keeps at most ${MAX_RECORDS} records. For so long a run, use runScenario.`);
   }
 
   /** Steps until the condition holds, and rejects if it does not within so many simulated seconds. */
-  async until(condition: () => unknown, { timeout = DEFAULT_SECONDS } = {}): Promise<void> {
-    for (const end = this.time + timeout; !condition(); await this.step()) {
+  async until(condition: () => unknown, options: { timeout?: number } = {}): Promise<void> {
+    checkOptions(options, ["timeout"], "until");
+    const timeout = checkSeconds(options.timeout ?? DEFAULT_SECONDS, '"timeout"');
+    const end = this.time + timeout;
+    while (!await condition()) {
       if (this.time >= end) throw new Error(`This did not come true in ${timeout} simulated seconds: ${condition}`);
+      await this.step();
     }
   }
 
-  /** Steps until the run is over or the time is up, then lets the script's `finish` report. Step no further. */
-  async finish({ seconds = DEFAULT_SECONDS } = {}): Promise<void> {
-    while (!this.run.over && this.time < seconds) await this.step();
-    await this.run.finish();
-  }
-
-  close(): Promise<void> {
-    return this.run.close();
-  }
-
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.close();
+  /** Steps until the run is over or has lasted so many simulated seconds in all, and then finishes it. */
+  async playOut(options: { seconds?: number } = {}): Promise<void> {
+    checkOptions(options, ["seconds"], "playOut");
+    const seconds = checkSeconds(options.seconds ?? DEFAULT_SECONDS, '"seconds"');
+    while (!this.over && this.time < seconds) await this.step();
+    await this.finish();
   }
 }
 
 /** Sets up a scenario, or the example in a plugin's folder, sandboxed as in any run. No time has passed yet. */
 export async function simulate(scenario: string | URL, options: RunOptions = {}): Promise<Simulation> {
+  return await startSimulation(scenario, hostOptions(options));
+}
+
+export async function startSimulation(scenario: string | URL, options: HostOptions): Promise<Simulation> {
   const trace: TraceRecord[] = [];
   const onTrace = (record: TraceRecord): void => {
-    trace.push(structuredClone(record));
+    if (trace.length < MAX_RECORDS) trace.push(structuredClone(record));
     options.onTrace?.(record);
   };
   return new Simulation(await startRun(scenario, { ...options, onTrace }), trace);

@@ -6,6 +6,8 @@ import { defineScenario, type ParamDefaults, type ScenarioDefinition } from "../
 import type { TestCase } from "../sdk/test_case.ts";
 import { Observations } from "./observations.ts";
 
+export type { TestCase };
+
 const DEFAULT_SECONDS = 60;
 
 export interface TestDefinition<P, Minds> extends Omit<ScenarioDefinition<P, Minds>, "name"> {

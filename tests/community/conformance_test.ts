@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
-import { pluginTests, simulate } from "incarna/testing";
+import { assertEquals, pluginTests, simulate } from "incarna/testing";
 import { serveLoopback } from "../sandbox/fixtures.ts";
-import { script } from "../support/script.ts";
+import { inFolder, script } from "../support/script.ts";
 import { Workshop } from "./workshop.ts";
 
 const EXAMPLE = script(
@@ -67,12 +67,35 @@ describe("a simulation", () => {
     await using run = await simulate("lamplighter", { params: { lamps: 1 } });
     await run.step(0.5);
     assert.equal(run.time, 0.5);
-    assert.deepEqual(run.percepts("Lamp", { agent: "leerie" }).map(({ values }) => values.lit), [false]);
+    assert.deepEqual(run.seen.percepts("Lamp", { agent: "leerie" }).map(({ values }) => values.lit), [false]);
     await assert.rejects(run.until(() => false, { timeout: 0.1 }), /did not come true in 0\.1 simulated seconds/);
-    await run.until(() => run.actions("Light", { ok: true }).length > 0);
-    assert.partialDeepStrictEqual(run.entities("Lamp"), [{ lit: true }]);
-    assert.throws(() => run.actions("Ligth"), /Did you mean "Light"\?/);
-    await run.finish();
+    await assert.rejects(run.until(() => Promise.resolve(false), { timeout: 0.1 }), /did not come true/);
+    await run.until(() => run.seen.actions("Light", { ok: true }).length > 0);
+    assert.partialDeepStrictEqual(run.all("Lamp"), [{ lit: true }]);
+    const [{ time, ...light }] = run.seen.actions("Light");
+    assert.equal(time, run.time);
+    const args = { lamp: run.all("Lamp")[0].id };
+    assert.deepEqual(light, { agent: "leerie", concept: "Light", args, ok: true, code: "succeeded", reason: null });
+    assert.throws(() => run.seen.actions("Ligth"), /Did you mean "Light"\?/);
+    await run.playOut();
     assert.deepEqual(run.metrics, { lit: 1 });
+  });
+
+  it("shows an event whose fields are named like those of a trace's record", async () => {
+    const before = "const Incident = defineEvent('Incident', { fields: { kind: field.text(), t: field.number() } }); ";
+    const source = script(`setup: (stage) => stage.emit(Incident, { at: [1, 2], kind: "fall", t: 9 })`, before);
+    await inFolder({ "ward.ts": source }, async (from) => {
+      await using run = await simulate("ward.ts", { from });
+      assert.partialDeepStrictEqual(run.seen.events("Incident"), [{ time: 0, at: [1, 0, 2], kind: "fall", t: 9 }]);
+    });
+  });
+});
+
+describe("assertEquals", () => {
+  it("does not take different things for equal because they have no values", () => {
+    assertEquals({ a: [1, { b: 2 }], absent: undefined }, { a: [1, { b: 2 }] });
+    assert.throws(() => assertEquals({ a: undefined }, { b: 1 }), /Expected \{"b":1\}, but got \{\}/);
+    assert.throws(() => assertEquals([new Set([1])], [new Set([2])]), /compares plain data, not a Set/);
+    assert.throws(() => assertEquals(NaN, 1), /but got NaN/);
   });
 });

@@ -60,7 +60,7 @@ describe("a plugin's calls to the machine", () => {
     }
     assert.deepEqual(other.hits, []);
     assert.ok(logged.includes("weather: sunny"));
-    assert.doesNotMatch(JSON.stringify([run.trace, logged]), /s3cret/);
+    assert.doesNotMatch(JSON.stringify([run.seen.trace, logged]), /s3cret/);
   });
 
   it("send a secret only to its own host, even among those granted", async () => {

@@ -81,16 +81,16 @@ describe("an installed plugin is stopped, and changes nothing, for", () => {
         },
       }`;
       await using run = await simulate(shop.scenario(["rogue"], WORLD + minds));
-      const things = () => [run.entities("Door"), run.entities("Prop"), run.entities("Tag"), run.events("Blast")];
+      const things = () => [run.all("Door"), run.all("Prop"), run.all("Tag"), run.seen.events("Blast")];
       await run.step(0.25);
       const untouched = things();
-      await run.until(() => run.actions("Misbehave").length === batch.length, { timeout: 10 });
-      run.actions("Misbehave").forEach(({ reason }, index) => {
+      await run.until(() => run.seen.actions("Misbehave").length === batch.length, { timeout: 10 });
+      run.seen.actions("Misbehave").forEach(({ reason }, index) => {
         assert.match(reason ?? "", /^rogue was stopped: /);
         assert.match(reason!, batch[index][1][1]);
       });
       assert.deepEqual(things(), untouched);
-      assert.deepEqual(run.actions("MoveTo"), []);
+      assert.deepEqual(run.seen.actions("MoveTo"), []);
       assert.ok(run.faults.length > 0 && run.faults.every(({ source }) => source === "rogue"));
     });
   }
@@ -122,9 +122,9 @@ describe("an installed plugin", () => {
     await using run = await simulate(scenario, {
       interpose: (guest) => guest.confinement ? intercept(guest, (it) => (told.push(it), guest.request(it))) : guest,
     });
-    await run.finish();
+    await run.playOut();
     assert.deepEqual([run.faults, run.metrics], [[], { "walker.heard": "private-word" }]);
-    assert.deepEqual(run.percepts("PhysicalObject", { sense: "sonar" }).map(({ id }) => id), ["box"]);
+    assert.deepEqual(run.seen.percepts("PhysicalObject", { sense: "sonar" }).map(({ id }) => id), ["box"]);
     const everything = JSON.stringify(told.map((request) => ({ ...request, concepts: null, readable: null })));
     assert.match(everything, /"box"/);
     assert.doesNotMatch(everything, /private|gate|partition|Alarm|Human|Inform/);
@@ -153,7 +153,7 @@ describe("an installed plugin", () => {
     const scenario = shop.scenario(["porter"], members, `porter.configure({ open: true, width: 2 });`);
     await using run = await simulate(scenario, { params: { "porter.width": "3" } });
     await run.step();
-    assert.partialDeepStrictEqual(run.entities("Door"), [{ open: true, width: 3 }]);
+    assert.partialDeepStrictEqual(run.all("Door"), [{ open: true, width: 3 }]);
     await assert.rejects(simulate(scenario, { params: { "porter.widht": 3 } }), /Did you mean "width"\?/);
   });
 });

@@ -38,8 +38,8 @@ describe("a plugin that fails", () => {
   it("is named, fails its action with the reason, and starts again with fresh state and the present world", async () => {
     const limits = { memoryBytes: 256 << 20 };
     await using run = await simulate(trying("throw", "flood", "hoard", "work"), { limits });
-    await run.finish();
-    const [thrown, flooded, died, worked] = run.actions("Try").map(({ reason }) => reason);
+    await run.playOut();
+    const [thrown, flooded, died, worked] = run.seen.actions("Try").map(({ reason }) => reason);
     assert.equal(thrown, "frail was stopped: frail/mod.ts:4: out of ideas.");
     assert.equal(flooded, "frail was stopped: it gave more than 10000 commands in one tick.");
     assert.match(died!, /^frail was stopped: .*memory/);
@@ -50,10 +50,10 @@ describe("a plugin that fails", () => {
 
   it("is switched off after three restarts, and the world goes on", async () => {
     await using run = await simulate(trying("throw", "throw", "throw", "hang", "work"));
-    await run.finish();
-    const states = run.trace.filter(({ kind }) => kind === "plugin").map(({ state }) => state);
+    await run.playOut();
+    const states = run.seen.trace.filter(({ kind }) => kind === "plugin").map(({ state }) => state);
     assert.deepEqual(states, ["restarted", "restarted", "restarted", "switched off"]);
-    assert.match(run.actions("Try").at(-1)!.reason!, /^frail was stopped: it ran for 5 s without yielding/);
+    assert.match(run.seen.actions("Try").at(-1)!.reason!, /^frail was stopped: it ran for 5 s without yielding/);
     assert.match(run.faults.at(-1)!.message, /^frail is switched off/);
     assert.deepEqual(run.metrics, { "ada.walked": true });
   });

@@ -43,7 +43,7 @@ export class Events {
       follows: !values.at,
     });
     this.#unseenByPlugins.push(record);
-    this.simulation.trace("event", record);
+    this.simulation.trace("event", { id: record.id, concept: concept.name, at, values });
   }
 
   ongoing(concept?: string): Occurrence[] {
