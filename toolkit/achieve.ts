@@ -1,7 +1,7 @@
 // Goals as a belief-desire-intention agent has them: conditions say when they are over, and plans how to get there.
 import { checkOptions } from "incarna";
 import {
-  type Agent,
+  type AnyMe,
   type Behaviour,
   checkConditions,
   checkSeconds,
@@ -36,7 +36,7 @@ export interface Achievement {
   /** Seconds after which it fails as "timed out". */
   timeout?: number;
   /** Makes the subscriptions that last as long as the goal, through all its plans. */
-  attend?(me: Agent): unknown;
+  attend?(me: AnyMe): unknown;
 }
 
 /** Pursues a goal by one plan after another. With none left it fails as the last one did, or as "no plan". */
@@ -53,7 +53,7 @@ export function achieve(name: string, goal: Achievement): Technique {
     conditions: ["when", "while"],
   });
 
-  async function tryPlans(me: Agent): Promise<Result> {
+  async function tryPlans(me: AnyMe): Promise<Result> {
     const untried = [...plans];
     let last = failure("no plan");
     while (true) {
@@ -79,6 +79,6 @@ export function achieve(name: string, goal: Achievement): Technique {
   });
 }
 
-function holds(plan: Plan, me: Agent): boolean {
+function holds(plan: Plan, me: AnyMe): boolean {
   return !plan.while || Boolean(plan.while(me));
 }

@@ -1,7 +1,7 @@
 // Goals that compete by priority.
 import { checkOptions, InputError } from "incarna";
 import {
-  type Agent,
+  type AnyMe,
   type Behaviour,
   checkConditions,
   checkFunction,
@@ -16,14 +16,14 @@ import {
 
 const MAX_GOALS = 256;
 
-export interface Adoption {
+export interface AdoptOptions {
   /** The highest goes first, and the earliest adopted among equals. The default is 0. */
   priority?: Live<number>;
   /** The goal is put aside whenever this does not hold. */
   when?: Condition;
 }
 
-interface Item extends Adoption {
+interface Item extends AdoptOptions {
   name: string;
   behaviour: Behaviour;
   result?: Result;
@@ -36,7 +36,7 @@ interface Item extends Adoption {
 export class Agenda {
   readonly #items = new Set<Item>();
 
-  constructor(private readonly me: Agent, private readonly name: string = "agenda") {
+  constructor(private readonly me: AnyMe, private readonly name: string = "agenda") {
     me.goal(name, () => this.#pursue());
   }
 
@@ -45,7 +45,7 @@ export class Agenda {
     return [...this.#items].map(({ name }) => name);
   }
 
-  adopt(name: string, behaviour: Behaviour, options: Adoption = {}): Running {
+  adopt(name: string, behaviour: Behaviour, options: AdoptOptions = {}): Running {
     checkFunction(behaviour, `The behaviour of "${name}"`);
     checkOptions(options, ["priority", "when"], `The goal "${name}"`);
     checkConditions(options, ["when"], `the goal "${name}"`);

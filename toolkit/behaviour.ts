@@ -3,7 +3,7 @@ import { type GoalResult, InputError, type Me } from "incarna";
 
 /** `Me`, whatever the parameters of its scenario. */
 // deno-lint-ignore no-explicit-any
-export type Agent = Me<any>;
+export type AnyMe = Me<any>;
 
 export type Result = { ok: true; reason: null } | { ok: false; reason: string };
 
@@ -11,15 +11,15 @@ export type Result = { ok: true; reason: null } | { ok: false; reason: string };
  * Anything that an agent can do, a whole mind included. It fails by returning `false`, or anything with `ok: false`
  * such as an action's outcome. All else is success.
  */
-export type Behaviour = (me: Agent) => unknown;
+export type Behaviour = (me: AnyMe) => unknown;
 
 /** What the toolkit builds: a behaviour that always resolves to a result. */
-export type Technique = (me: Agent) => Promise<Result>;
+export type Technique = (me: AnyMe) => Promise<Result>;
 
-export type Condition = (me: Agent) => unknown;
+export type Condition = (me: AnyMe) => unknown;
 
 /** A value, or a function that gives it at the moment when it is needed. */
-export type Live<T> = T | ((me: Agent) => T);
+export type Live<T> = T | ((me: AnyMe) => T);
 
 /** A behaviour under way, in a goal of its own. */
 export interface Running extends Promise<Result> {
@@ -33,12 +33,12 @@ export function failure(reason: string): Result {
   return { ok: false, reason };
 }
 
-export function valueOf<T>(live: Live<T>, me: Agent): T {
-  return typeof live === "function" ? (live as (me: Agent) => T)(me) : live;
+export function valueOf<T>(live: Live<T>, me: AnyMe): T {
+  return typeof live === "function" ? (live as (me: AnyMe) => T)(me) : live;
 }
 
 /** Runs a behaviour within the current goal. */
-export async function resultOf(me: Agent, behaviour: Behaviour): Promise<Result> {
+export async function resultOf(me: AnyMe, behaviour: Behaviour): Promise<Result> {
   return interpret(await behaviour(me));
 }
 
@@ -51,7 +51,7 @@ function interpret(returned: unknown): Result {
 }
 
 /** Starts a behaviour as a named goal. Await it, or let it run beside the code that follows. */
-export function start(me: Agent, name: string, behaviour: Behaviour, options: { timeout?: number } = {}): Running {
+export function start(me: AnyMe, name: string, behaviour: Behaviour, options: { timeout?: number } = {}): Running {
   checkFunction(behaviour, `The behaviour of "${name}"`);
   const goal = me.goal(name, () => resultOf(me, behaviour), { ...options, failed: ({ ok }) => !ok });
   const result = goal.then((ended: GoalResult<Result>) => ended.ok ? ended.value : failure(ended.reason));
@@ -62,7 +62,7 @@ export function start(me: Agent, name: string, behaviour: Behaviour, options: { 
 }
 
 /** Starts a behaviour whose result the caller reads once it is `finished`, and which throws only then. */
-export function supervise(me: Agent, name: string, behaviour: Behaviour): Running {
+export function supervise(me: AnyMe, name: string, behaviour: Behaviour): Running {
   const running = start(me, name, behaviour);
   running.catch(() => {});
   return running;
@@ -76,7 +76,7 @@ export function named(name: string, behaviour: Behaviour): Technique {
 }
 
 /** Runs a behaviour until it ends or `verdict` gives a result. It leaves stopping it to the end of the current goal. */
-export function unless(me: Agent, behaviour: Behaviour, verdict: () => Result | undefined): Promise<Result> {
+export function unless(me: AnyMe, behaviour: Behaviour, verdict: () => Result | undefined): Promise<Result> {
   let early = verdict();
   if (early) return Promise.resolve(early);
   return Promise.race([resultOf(me, behaviour), me.until(() => early = verdict()).then(() => early!)]);
@@ -118,7 +118,7 @@ export function checkCount(value: number, subject: string): void {
 }
 
 /** The number that a priority or a score has now. */
-export function numberOf(live: Live<number>, me: Agent, subject: string): number {
+export function numberOf(live: Live<number>, me: AnyMe, subject: string): number {
   const value = valueOf(live, me);
   if (typeof value === "number" && !Number.isNaN(value)) return value;
   throw new InputError(`${subject} must be a number, not ${describe(value)}.`);

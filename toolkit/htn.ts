@@ -1,7 +1,7 @@
 // Carrying out the plans of a hierarchical task network, and planning again when they go wrong.
 import { checkOptions } from "incarna";
 import {
-  type Agent,
+  type AnyMe,
   checkCount,
   checkFunction,
   failure,
@@ -12,25 +12,26 @@ import {
   type Technique,
   unless,
 } from "./behaviour.ts";
-import { apply, type Operator, planTask, type Step, type Task } from "./htn_planner.ts";
+import { isSame } from "./beliefs/values.ts";
+import { apply, type Operator, searchPlan, type Step, type Task } from "./htn_planner.ts";
 
-const USUAL_MOST_PLANS = 20;
+const DEFAULT_MAX_PLANS = 20;
 const OUTDATED = failure("plan outdated");
 
 export interface Network<State> {
   /** What the planner needs to know, as plain data, from the agent's beliefs. It is called every tick. */
-  state(me: Agent): State;
+  state(me: AnyMe): State;
   task: Task<State>;
   /** How many plans it makes before it fails as "too many plans". */
-  plans?: number;
+  maxPlans?: number;
 }
 
 /** Plans a task and does it. It plans again when a step fails, or when what remains could no longer work. */
 export function htn<State extends object>(name: string, network: Network<State>): Technique {
-  checkOptions(network, ["state", "task", "plans"], `"${name}"`);
-  const { state, task, plans = USUAL_MOST_PLANS } = network;
+  checkOptions(network, ["state", "task", "maxPlans"], `"${name}"`);
+  const { state, task, maxPlans = DEFAULT_MAX_PLANS } = network;
   checkFunction(state, `"state" of "${name}"`);
-  checkCount(plans, `"plans" of "${name}"`);
+  checkCount(maxPlans, `"maxPlans" of "${name}"`);
 
   return named(name, async (me) => {
     // Without these, a failure that the state does not explain would be planned again just as it was.
@@ -47,17 +48,14 @@ export function htn<State extends object>(name: string, network: Network<State>)
         return !works(plan.slice(index), now) &&
           !(hasTakenEffect(operator, before, now) && works(plan.slice(index + 1), now));
       };
-      const result = await start(
-        me,
-        operator.name,
-        () => unless(me, operator.run, () => isOutdated() ? OUTDATED : undefined),
-      );
+      const verdict = (): Result | undefined => isOutdated() ? OUTDATED : undefined;
+      const result = await start(me, operator.name, () => unless(me, operator.run, verdict));
       if (!result.ok && result.reason !== OUTDATED.reason) failures.add(keyOf(operator, state(me)));
       return result;
     }
 
-    for (let count = 0; count < plans; count++) {
-      const planned = planTask(task, state(me), (operator, before) => failures.has(keyOf(operator, before)));
+    for (let count = 0; count < maxPlans; count++) {
+      const planned = searchPlan(task, state(me), (operator, before) => failures.has(keyOf(operator, before)));
       if (!planned.ok) return planned;
       const { steps } = planned;
       if ((await follow(me, steps, [...steps.keys()], 0, (index) => doStep(steps, index))).ok) return SUCCESS;
@@ -68,7 +66,7 @@ export function htn<State extends object>(name: string, network: Network<State>)
 
 /** Does some steps of a plan in order, each compound task below `depth` as a goal around its own. */
 async function follow<State>(
-  me: Agent,
+  me: AnyMe,
   plan: Step<State>[],
   indices: number[],
   depth: number,
@@ -91,5 +89,5 @@ function works<State>(steps: Step<State>[], initial: State): boolean {
 function hasTakenEffect<State>({ effect }: Operator<State>, before: State, now: State): boolean {
   const expected = Object.entries(effect?.(before) ?? {});
   return expected.length > 0 &&
-    expected.every(([key, value]) => JSON.stringify(now[key as keyof State]) === JSON.stringify(value));
+    expected.every(([key, value]) => isSame(now[key as keyof State], value));
 }

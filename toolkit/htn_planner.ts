@@ -3,7 +3,7 @@ import { checkOptions, InputError } from "incarna";
 import { type Behaviour, checkFunction } from "./behaviour.ts";
 
 /** Tasks looked at in one search, which also ends a network that recurses without end. */
-export const MAX_PLANNING_STEPS = 10_000;
+const MAX_PLANNING_STEPS = 10_000;
 /** How deep tasks may lie within tasks. A deeper branch is a dead end. */
 const MAX_DEPTH = 64;
 
@@ -31,7 +31,7 @@ export interface Step<State> {
   serves: readonly { name: string }[];
 }
 
-export type Planned<State> = { ok: true; steps: Step<State>[] } | { ok: false; reason: "no plan" | "search too long" };
+export type Planned<Step> = { ok: true; steps: Step[] } | { ok: false; reason: "no plan" | "search too long" };
 
 /** Branches share their tails, so backtracking copies nothing. */
 type List<T> = { head: T; tail: List<T> } | null;
@@ -48,12 +48,18 @@ export function apply<State>({ when, effect }: Operator<State>, state: State): S
   return !when || when(state) ? { ...state, ...effect?.(state) } : undefined;
 }
 
-/** The first plan for a task, by the order of the methods, that uses no operator where `isBarred` says so. */
-export function planTask<State>(
+/** The first plan for a task, by the order of the methods. */
+export function planTask<State>(task: Task<State>, state: State): Planned<Operator<State>> {
+  const plan = searchPlan(task, state, () => false);
+  return plan.ok ? { ok: true, steps: plan.steps.map(({ operator }) => operator) } : plan;
+}
+
+/** The first plan that uses no operator where `isBarred` says so. */
+export function searchPlan<State>(
   root: Task<State>,
   initial: State,
-  isBarred: (operator: Operator<State>, state: State) => boolean = () => false,
-): Planned<State> {
+  isBarred: (operator: Operator<State>, state: State) => boolean,
+): Planned<Step<State>> {
   const branches: Branch<State>[] = [{
     state: initial,
     open: { head: { task: root, serves: [] }, tail: null },

@@ -47,7 +47,8 @@ export function layers<Name extends string>(
     const restsUntil = new Map<Name, number>();
 
     function due(): Name[] {
-      const [active, suppressed]: Name[][] = [[], []];
+      const active: Name[] = [];
+      const suppressed: Name[] = [];
       for (const [title, { when, latch, suppresses }] of entries) {
         if (suppressed.includes(title) || me.time < (restsUntil.get(title) ?? 0)) continue;
         if (!(latch && running.has(title)) && when && !when(me)) continue;

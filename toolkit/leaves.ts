@@ -1,7 +1,7 @@
 // The smallest behaviours.
 import { type Concept, type DoOptions, InputError, type InputsOf } from "incarna";
 import {
-  type Agent,
+  type AnyMe,
   checkCondition,
   type Condition,
   failure,
@@ -14,15 +14,18 @@ import {
 } from "./behaviour.ts";
 
 /** What follows an action or an act: its fields may be left out if none is needed. */
-export type Arguments<C extends Concept> = Record<never, never> extends InputsOf<C>
+export type LiveArguments<C extends Concept> = Record<never, never> extends InputsOf<C>
   ? [fields?: Live<InputsOf<C>>, options?: DoOptions]
   : [fields: Live<InputsOf<C>>, options?: DoOptions];
 
 /** Does an action or says an act. Give its fields as a function if they depend on what is believed by then. */
-export function act<C extends Concept<"action" | "act">>(concept: C, ...[fields, options]: Arguments<C>): Technique {
+export function act<C extends Concept<"action" | "act">>(
+  concept: C,
+  ...[fields, options]: LiveArguments<C>
+): Technique {
   // By the time that it runs, the author's line is no longer on the stack.
   const written = new Error();
-  const perform = (me: Agent): unknown => {
+  const perform = (me: AnyMe): unknown => {
     const given = valueOf(fields, me) as never;
     try {
       return concept?.kind === "act"

@@ -2,7 +2,6 @@
 
 // Behaviours
 export {
-  type Agent,
   type Behaviour,
   type Condition,
   failure,
@@ -16,25 +15,26 @@ export {
 export { act, check, pause, waitFor } from "./leaves.ts";
 
 // Techniques
-export { achieve, type Plan } from "./achieve.ts";
+export { achieve, type Achievement, type Plan } from "./achieve.ts";
 export { Agenda } from "./agenda.ts";
-export { htn } from "./htn.ts";
-export { type Compound, type Operator, planTask, type Task } from "./htn_planner.ts";
+export { htn, type Network } from "./htn.ts";
+export { type Compound, type Operator, type Planned, planTask, type Task } from "./htn_planner.ts";
 export { type Layer, layers } from "./layers.ts";
-export { prepared, walkUpAnd } from "./prepared.ts";
+export { type Preparation, prepared, type PreparedAction, walkUpAnd } from "./prepared.ts";
 export { using } from "./resources.ts";
-export { type State, stateMachine } from "./state_machine.ts";
+export { type State, stateMachine, type Transition } from "./state_machine.ts";
 export { fallback, guard, invert, optional, parallel, race, repeat, retry, sequence, timeLimit } from "./tree.ts";
 export { type Option, utility } from "./utility.ts";
 
 // Beliefs
+export type { Claim } from "./beliefs/claims.ts";
 export { type MindModel, mindOf } from "./beliefs/other_minds.ts";
 export { ageOf, forgetAfter, recall } from "./beliefs/recall.ts";
-export { derive, type Facts, infer } from "./beliefs/rules.ts";
+export { type Conclude, derive, type Facts, infer } from "./beliefs/rules.ts";
 export { bands, bearing, prototypes } from "./beliefs/symbols.ts";
 export { shareBeliefs } from "./beliefs/team_view.ts";
 export { believeWhatIsSaid, statement, tell } from "./beliefs/testimony.ts";
-export { watch } from "./beliefs/watch.ts";
+export { watch, type Watcher } from "./beliefs/watch.ts";
 
 // Dialogue
 export { type Dialogue, type Line, type Listening, listenPolitely } from "./dialogue/dialogue.ts";

@@ -2,7 +2,7 @@
 import { checkOptions, type Concept, type JsonMap } from "incarna";
 import { MoveTo } from "incarna/concepts";
 import {
-  type Agent,
+  type AnyMe,
   type Behaviour,
   checkConditions,
   checkFunction,
@@ -17,7 +17,7 @@ import {
   unless,
   valueOf,
 } from "./behaviour.ts";
-import { act, type Arguments } from "./leaves.ts";
+import { act, type LiveArguments } from "./leaves.ts";
 import { partsOf } from "./parts.ts";
 
 /** How often one preparation may be needed, since preparations can undo each other without end. */
@@ -54,7 +54,7 @@ export function prepared(name: string, action: PreparedAction): Technique {
     conditions: ["holds"],
   });
 
-  async function prepareAndRun(me: Agent): Promise<Result> {
+  async function prepareAndRun(me: AnyMe): Promise<Result> {
     const unmet = (): [string, Preparation] | undefined => needs.find(([, { holds }]) => !holds(me));
     const counts = new Map<string, number>();
     while (!applicable || applicable(me)) {
@@ -78,7 +78,7 @@ export function prepared(name: string, action: PreparedAction): Technique {
 }
 
 /** As `act`, but it first walks up to whatever the action's declaration requires to be within reach. */
-export function walkUpAnd<A extends Concept<"action">>(action: A, ...[fields, options]: Arguments<A>): Technique {
+export function walkUpAnd<A extends Concept<"action">>(action: A, ...[fields, options]: LiveArguments<A>): Technique {
   return named(`walk up and ${action?.name}`, async (me) => {
     const given = (valueOf(fields, me) ?? {}) as JsonMap;
     for (const { of, within } of action.requires) {
@@ -86,6 +86,6 @@ export function walkUpAnd<A extends Concept<"action">>(action: A, ...[fields, op
       const walk = await me.do(MoveTo, { target: given[of] as string, within: within * SHARE_OF_REACH }, options);
       if (!walk.ok) return walk;
     }
-    return act(action, ...[given, options] as unknown as Arguments<A>)(me);
+    return act(action, ...[given, options] as unknown as LiveArguments<A>)(me);
   });
 }

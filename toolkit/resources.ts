@@ -2,7 +2,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { InputError } from "incarna";
 import {
-  type Agent,
+  type AnyMe,
   type Behaviour,
   checkFunction,
   type Live,
@@ -20,7 +20,7 @@ interface Claim {
 }
 
 /** Each mind's claims, oldest first. */
-const claimsOf = new WeakMap<Agent, Set<Claim>>();
+const claimsOf = new WeakMap<AnyMe, Set<Claim>>();
 const enclosing = new AsyncLocalStorage<Claim>();
 
 /**
@@ -64,7 +64,7 @@ export function using(resources: readonly string[], priority: Live<number>, beha
 }
 
 /** A part ranks at least as high as its whole, and is as old, so two wholes never wait for each other's resources. */
-function winners(me: Agent, claims: Set<Claim>): Claim[] {
+function winners(me: AnyMe, claims: Set<Claim>): Claim[] {
   const byAge = [...claims];
   const ranked = byAge.map((claim) => {
     const line = lineOf(claim);

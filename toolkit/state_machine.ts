@@ -1,7 +1,7 @@
 // State machines. A state's behaviour may be another machine, and `parallel` runs several side by side.
 import { checkOptions, InputError } from "incarna";
 import {
-  type Agent,
+  type AnyMe,
   type Behaviour,
   checkConditions,
   checkFunction,
@@ -65,7 +65,7 @@ export function stateMachine<Name extends string>(name: string, states: Record<N
 }
 
 async function stayIn<Name extends string>(
-  me: Agent,
+  me: AnyMe,
   title: string,
   { run = () => me.wait(Infinity), on = [], done = "succeed", failed = "fail", uses, priority = 0 }: State<Name>,
 ): Promise<{ target: Target<Name>; result?: Result }> {
@@ -79,7 +79,7 @@ async function stayIn<Name extends string>(
   return taken ? { target: taken.to } : { target: result!.ok ? done : failed, result };
 }
 
-function draw(me: Agent, target: Target<string>): string {
+function draw(me: AnyMe, target: Target<string>): string {
   return typeof target === "string" ? target : me.random.pick(Object.keys(target), Object.values(target) as number[]);
 }
 

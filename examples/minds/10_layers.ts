@@ -1,10 +1,10 @@
 // Subsumption: each layer is a simple reflex, and a higher one suppresses those below it while it applies.
-import { defineScenario, distance } from "incarna";
+import { defineScenario, distance, type Me } from "incarna";
 import { Flee, Floor, Hazard, Human, MoveTo } from "incarna/concepts";
-import { act, type Agent, layers, recall, sequence } from "incarna/minds";
+import { act, layers, recall, sequence } from "incarna/minds";
 
 const HOME = [28, 0, 5] as const;
-const danger = (me: Agent) => recall(me, Hazard, { within: 3 }).at(0);
+const danger = (me: Me) => recall(me, Hazard, { within: 3 }).at(0);
 
 const goHome = layers("go home", {
   "back away": {

@@ -3,14 +3,14 @@ import { defineScenario } from "incarna";
 import { Floor, Human, Inform, Query } from "incarna/concepts";
 import { hostDialogue, joinDialogue } from "incarna/minds";
 
-const host = hostDialogue("lunch", { with: ["ben", "cleo", "dev"] }, async (talk, me) => {
+const host = hostDialogue("lunch", { with: ["ben", "cleo", "dev"] }, async (me, talk) => {
   await talk.say(Query, { text: "What shall we eat?" }, { next: "cleo" });
   const wishes: string[] = [];
   for (let line = await talk.hear(); line; line = await talk.hear()) wishes.push(`${line.from}: ${line.value}`);
   me.report("wishes", wishes);
 });
 
-const guest = joinDialogue({ accept: (_, me) => !me.context.busy, timeout: 10 }, async (talk, me) => {
+const guest = joinDialogue({ accept: (me) => !me.context.busy, timeout: 10 }, async (me, talk) => {
   await talk.hear();
   await talk.say(Inform, { about: "lunch", value: me.context.likes });
 });

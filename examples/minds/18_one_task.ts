@@ -6,7 +6,6 @@ import {
   achieve,
   act,
   Agenda,
-  type Agent,
   type Behaviour,
   check,
   fallback,
@@ -21,13 +20,13 @@ import {
 } from "incarna/minds";
 
 // What all of them are made of. Each courier has a corridor, a door, a key and a parcel of its own.
-const its = (me: Agent, thing: string): string => `${me.id}-${thing}`;
-const homeOf = (me: Agent): Vec3 => me.context.home as Vec3;
+const its = (me: Me, thing: string): string => `${me.id}-${thing}`;
+const homeOf = (me: Me): Vec3 => me.context.home as Vec3;
 
-const isLocked = (me: Agent): boolean => me.known(Door, its(me, "door"))?.locked === true;
-const hasKey = (me: Agent): boolean => me.holding.includes(its(me, "key"));
-const hasParcel = (me: Agent): boolean => me.holding.includes(its(me, "parcel"));
-const isDelivered = (me: Agent): boolean => hasParcel(me) && distance(me.at, homeOf(me)) < 0.5;
+const isLocked = (me: Me): boolean => me.known(Door, its(me, "door"))?.locked === true;
+const hasKey = (me: Me): boolean => me.holding.includes(its(me, "key"));
+const hasParcel = (me: Me): boolean => me.holding.includes(its(me, "parcel"));
+const isDelivered = (me: Me): boolean => hasParcel(me) && distance(me.at, homeOf(me)) < 0.5;
 
 const takeKey = walkUpAnd(PickUp, (me) => ({ item: its(me, "key") }));
 const unlock = walkUpAnd(Unlock, (me) => ({ door: its(me, "door") }));
@@ -137,7 +136,7 @@ export default defineScenario({
   },
 
   minds: {
-    async courier(me: Me<unknown>, places: { key: Vec3; parcel: Vec3 }) {
+    async courier(me: Me, places: { key: Vec3; parcel: Vec3 }) {
       await me.recallFloorPlan();
       me.believe(Key, its(me, "key"), { at: places.key });
       me.believe(Crate, its(me, "parcel"), { at: places.parcel });
@@ -149,6 +148,7 @@ export default defineScenario({
   async direct(stage, { lock }) {
     stage.onEnded(Unlock, ({ agent, outcome }) => stage.report(`${agent}.unlocked`, outcome.ok));
     await stage.wait(3);
-    if (lock) { for (const door of stage.all(Door)) stage.set(Door, door, { locked: true }); }
+    if (!lock) return;
+    for (const door of stage.all(Door)) stage.set(Door, door, { locked: true });
   },
 });

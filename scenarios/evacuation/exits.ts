@@ -1,4 +1,15 @@
-import { contains, defineEntity, Door, type Entity, field, type Level, Spot, type Stage, type Vec3 } from "incarna";
+import {
+  contains,
+  defineEntity,
+  Door,
+  type Entity,
+  field,
+  InputError,
+  type Level,
+  Spot,
+  type Stage,
+  type Vec3,
+} from "incarna";
 
 /** Taken for an exit that is given only as a place, in metres. */
 const USUAL_WIDTH = 2;
@@ -20,10 +31,11 @@ export type Exit = { id: string; at: Vec3; width: number; within: number };
 
 /** Marks the exits: those given, or else the doors marked as exits, or else what the level's shape suggests. */
 export function placeExits(stage: Stage, level: Entity<typeof Level>, given: string): Exit[] {
-  for (const at of parsePlaces(given)) requireWithin(stage, level, at);
+  const chosen = parsePlaces(given);
+  for (const at of chosen) requireWithin(stage, level, at);
   const found = (level.exits ?? []).map((at, index) => ({ at, width: level.exitWidths![index] }));
   const choices: [string | null, { at: Vec3; width: number }[]][] = [
-    ["given by the parameter", parsePlaces(given).map((at) => ({ at, width: USUAL_WIDTH }))],
+    ["given by the parameter", chosen.map((at) => ({ at, width: USUAL_WIDTH }))],
     ["the doors marked as exits", stage.all(Door).filter(({ exit }) => exit)],
     [level.exitsAre, found],
   ];
@@ -55,7 +67,7 @@ export function parsePlaces(text: string): Vec3[] {
   return text.split(";").filter((place) => place.trim() !== "").map((place) => {
     const numbers = place.split(",").map((part) => part.trim() === "" ? NaN : Number(part));
     if (numbers.length < 2 || numbers.length > 3 || !numbers.every(Number.isFinite)) {
-      throw new Error(`The parameter "exits" must list places such as "0,9; 32,9", but holds "${place.trim()}".`);
+      throw new InputError(`The parameter "exits" must list places such as "0,9; 32,9", but holds "${place.trim()}".`);
     }
     return [numbers[0], numbers.length === 3 ? numbers[1] : 0, numbers.at(-1)!];
   });

@@ -16,7 +16,8 @@ export function letOut(stage: Stage, exits: readonly Exit[], flow: number, onLea
   const admitted = new Set<string>();
   stage.onEnded(MoveTo, ({ agent, args: { target }, outcome }) => {
     if (!outcome.ok || typeof target === "string" || admitted.has(agent)) return;
-    const [queue, at] = [queues.find(({ exit }) => distance(exit.at, target) === 0), stage.get(Human, agent)?.at];
+    const queue = queues.find(({ exit }) => distance(exit.at, target) === 0);
+    const at = stage.get(Human, agent)?.at;
     if (!queue || !at || Math.hypot(at[0] - target[0], at[2] - target[2]) > queue.exit.within + NEAR_ENOUGH) return;
     queue.waiting.add(agent);
     admitted.add(agent);

@@ -41,23 +41,9 @@ function furnish(stage: Pick<Stage, "add">): void {
   stage.add(Sofa, { at: [12, 7.4], facing: north, colour: "#9a6a5b" });
   stage.add(Sofa, { at: [23.4, 6.6], facing: west, colour: "#6d8a6a" });
   stage.add(Bed, { at: [20, 1.2], facing: south });
-  for (
-    const at of [
-      [0.5, 0.5],
-      [0.5, 7.5],
-      [7.5, 0.5],
-      [8.5, 0.5],
-      [15.5, 7.5],
-      [23.5, 0.5],
-      [18.2, 7.5],
-      [-2, 0],
-      [-2, 8],
-      [26, 0],
-      [26, 8],
-    ] as const
-  ) {
-    stage.add(Plant, { at });
-  }
+  const indoors = [[0.5, 0.5], [0.5, 7.5], [7.5, 0.5], [8.5, 0.5], [15.5, 7.5], [23.5, 0.5], [18.2, 7.5]] as const;
+  const outdoors = [[-2, 0], [-2, 8], [26, 0], [26, 8]] as const;
+  for (const at of [...indoors, ...outdoors]) stage.add(Plant, { at });
   for (const at of [[5.4, 7.5], [6.1, 7.5], [9.6, 0.5], [14.6, 7.5], [15.5, 1.2], [16.5, 1.2], [23.5, 1.6]] as const) {
     stage.add(Crate, { at });
   }

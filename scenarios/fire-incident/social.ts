@@ -53,8 +53,8 @@ async function learnFromFailures(me: Me<Rules>, aware: Set<string>): Promise<voi
 /** Rule 2: on opening a door, look back, and hold it for someone who is behind. */
 async function holdDoors(me: Me<Rules>): Promise<void> {
   const opened = new Set<string>();
+  const justOpened = (): string | undefined => me.known(Door).find(({ id, open }) => open && !opened.has(id))?.id;
   while (true) {
-    const justOpened = (): string | undefined => me.known(Door).find(({ id, open }) => open && !opened.has(id))?.id;
     await me.until(justOpened);
     const door = justOpened()!;
     opened.add(door);

@@ -25,11 +25,10 @@ export const Stabilise = defineAction("Stabilise", {
   doc: "Gives first aid, which undoes the harm that smoke has done to someone who is still alive.",
   fields: { patient: field.ref(Human) },
   resources: ["legs", "hands"],
-  requires: [{ of: "patient", within: 1, else: "out of reach" }, {
-    of: "patient",
-    where: { harm: { below: 1 } },
-    else: "too late",
-  }],
+  requires: [
+    { of: "patient", within: 1, else: "out of reach" },
+    { of: "patient", where: { harm: { below: 1 } }, else: "too late" },
+  ],
 });
 
 export const stabilise = perform(Stabilise, function* (action) {

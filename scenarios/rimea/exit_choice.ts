@@ -75,12 +75,8 @@ async function peopleInView(me: Me<unknown>): Promise<Seen[]> {
   await glance.next({ timeout: 1 });
   glance.drop();
   // Those remembered from an earlier look will have moved on.
-  return me.known(Human).filter(({ sensed }) => sensed.time >= began && sensed.by === "sight").map((
-    { at, velocity },
-  ) => ({
-    at: at!,
-    speed: Math.hypot(...velocity!),
-  }));
+  const inView = me.known(Human).filter(({ sensed }) => sensed.time >= began && sensed.by === "sight");
+  return inView.map(({ at, velocity }) => ({ at: at!, speed: Math.hypot(...velocity!) }));
 }
 
 /** The walk, or the wait for those seen to be ahead in that exit's queue, whichever is longer. */

@@ -1,7 +1,7 @@
 // Everyone's day: an occupation, and above it the layers that take over when they believe that something is burning.
-import { advance, direction, distance, type Vec3 } from "incarna";
+import { advance, direction, distance, type Me, type Vec3 } from "incarna";
 import { Fire, MoveTo, Turn } from "incarna/concepts";
-import { type Agent, type Behaviour, layers, named, start, tell, watch } from "incarna/minds";
+import { type Behaviour, layers, named, start, tell, watch } from "incarna/minds";
 import { Stall } from "./concepts.ts";
 import { around, showing } from "./habits.ts";
 import { FLAMES_RULE, followTheNews, passOn, stallThatIs } from "./news.ts";
@@ -14,7 +14,7 @@ const RUNNING_SPEED = 2.6;
 /** The share of people who go straight to look, and the seconds after which the others want to see for themselves. */
 const CURIOSITY = { share: 0.4, patience: 75 };
 
-export function citizen(me: Agent, occupation: Behaviour, ownStall?: string): Promise<unknown> {
+export function citizen(me: Me, occupation: Behaviour, ownStall?: string): Promise<unknown> {
   followTheNews(me);
   const hangsBack = me.random.chance(CURIOSITY.share) ? 0 : CURIOSITY.patience * me.random.uniform(1, 1.3);
   let burning: { id: string; at: Vec3; since: number } | undefined;
@@ -72,11 +72,11 @@ export function citizen(me: Agent, occupation: Behaviour, ownStall?: string): Pr
   })(me);
 }
 
-function headingFrom([x, , z]: Vec3, { at }: Agent): number {
+function headingFrom([x, , z]: Vec3, { at }: Me): number {
   return Math.atan2(at[2] - z, at[0] - x);
 }
 
-async function keepAway(me: Agent, fire: Vec3): Promise<void> {
+async function keepAway(me: Me, fire: Vec3): Promise<void> {
   const away = direction(fire, me.at) ?? me.facing;
   if (distance(me.at, fire) < 2 * TOO_CLOSE) await me.do(MoveTo, { target: advance(me.at, away, 3), within: 1.5 });
   await me.do(Turn, { towards: fire });
@@ -84,7 +84,7 @@ async function keepAway(me: Agent, fire: Vec3): Promise<void> {
 }
 
 /** Someone who has only heard of the fire, and then sees the stall without flames, concludes that it is out. */
-async function lookOn(me: Agent, { id, at }: { id: string; at: Vec3 }): Promise<unknown> {
+async function lookOn(me: Me, { id, at }: { id: string; at: Vec3 }): Promise<unknown> {
   const place = around(me, at, ONLOOKERS, headingFrom(at, me), 1.5);
   await start(me, "find a place", () => me.do(MoveTo, { target: place, within: 1.2 }));
   await me.do(Turn, { towards: at });

@@ -1,18 +1,6 @@
-import { distance } from "incarna";
+import { distance, type Me } from "incarna";
 import { Extinguish, Extinguisher, Fire, MoveTo, PickUp, Turn } from "incarna/concepts";
-import {
-  achieve,
-  act,
-  type Agent,
-  layers,
-  pause,
-  prepared,
-  recall,
-  sequence,
-  shareBeliefs,
-  tell,
-  walkUpAnd,
-} from "incarna/minds";
+import { achieve, act, layers, pause, prepared, recall, sequence, shareBeliefs, tell, walkUpAnd } from "incarna/minds";
 import { Stall } from "./concepts.ts";
 import { showing, standAt } from "./habits.ts";
 import { followTheNews, stallThatIs } from "./news.ts";
@@ -21,7 +9,7 @@ export const RADIO = "radio";
 const RUNNING_SPEED = 2.8;
 
 /** Waits at the station, out of sight of the market. What one of the crew learns, all learn by radio. */
-export function firefighter(me: Agent): Promise<unknown> {
+export function firefighter(me: Me): Promise<unknown> {
   const post = me.at;
   const burning = () => stallThatIs(me, "burning");
   const flames = () => me.known(Fire).find(({ at }) => at);

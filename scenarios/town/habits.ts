@@ -1,7 +1,7 @@
 // Small pieces of behaviour that the roles share.
-import type { Belief, JsonMap, Vec3 } from "incarna";
+import type { Belief, JsonMap, Me, Vec3 } from "incarna";
 import { type Human, MoveTo, Turn } from "incarna/concepts";
-import { act, type Agent, type Behaviour, type Live, sequence } from "incarna/minds";
+import { act, type Behaviour, type Live, sequence } from "incarna/minds";
 
 /** The part of someone's context that shows. */
 export function looks({ shared }: Belief<typeof Human>): JsonMap {
@@ -22,7 +22,7 @@ export function showing(activity: string, behaviour: Behaviour): Behaviour {
 }
 
 /** A random place between two distances from a centre, within an arc (in radians) about a heading. */
-export function around(me: Agent, [x, y, z]: Vec3, [near, far]: number[], heading = 0, arc = 2 * Math.PI): Vec3 {
+export function around(me: Me, [x, y, z]: Vec3, [near, far]: number[], heading = 0, arc = 2 * Math.PI): Vec3 {
   const [metres, angle] = [me.random.uniform(near, far), heading + arc * me.random.uniform(-0.5, 0.5)];
   return [x + metres * Math.cos(angle), y, z + metres * Math.sin(angle)];
 }

@@ -1,7 +1,7 @@
 // What people believe about a fire, how they come to believe it, and how they pass it on.
-import { type Belief, distance } from "incarna";
+import { type Belief, distance, type Me } from "incarna";
 import { Fire, Human, Turn } from "incarna/concepts";
-import { type Agent, believeWhatIsSaid, infer, mindOf, recall, tell, watch } from "incarna/minds";
+import { believeWhatIsSaid, infer, mindOf, recall, tell, watch } from "incarna/minds";
 import { Stall } from "./concepts.ts";
 import { PITCHES } from "./square.ts";
 
@@ -10,12 +10,12 @@ const AT_A_STALL = 3;
 const EARSHOT = 8;
 export const FLAMES_RULE = "flames mean a stall is burning";
 
-export function stallThatIs(me: Agent, blaze: "burning" | "out"): Belief<typeof Stall> | undefined {
+export function stallThatIs(me: Me, blaze: "burning" | "out"): Belief<typeof Stall> | undefined {
   return me.known(Stall).find((stall) => stall.blaze === blaze);
 }
 
 /** Starts the rules by which the agent follows the news, for as long as the current goal lasts. */
-export function followTheNews(me: Agent): void {
+export function followTheNews(me: Me): void {
   for (const { id, at } of PITCHES) me.believe(Stall, id, { at }, { source: "local knowledge" });
   const stallAt = ({ at }: Belief<typeof Fire>): string | undefined =>
     PITCHES.find((pitch) => at && distance(pitch.at, at) < AT_A_STALL)?.id;
@@ -37,7 +37,7 @@ export function followTheNews(me: Agent): void {
 }
 
 /** Looks both ways, and tells whoever is near and not thought to know. */
-export async function passOn(me: Agent, { id, blaze }: Belief<typeof Stall>): Promise<void> {
+export async function passOn(me: Me, { id, blaze }: Belief<typeof Stall>): Promise<void> {
   const stall = id.replace("-", " ");
   const text = blaze === "burning" ? `The ${stall} is on fire!` : "The fire is out.";
   me.attend(Human, { fields: ["at"], rate: 1 });

@@ -1,8 +1,8 @@
 // What townspeople do on an ordinary day.
+import type { Me, Vec3 } from "incarna";
 import { FipaRequest, Gesture, Human, Inform, MoveTo, Request, Turn } from "incarna/concepts";
 import {
   act,
-  type Agent,
   type Behaviour,
   type Conduct,
   failure,
@@ -27,7 +27,7 @@ const GLANCE_SECONDS = 0.5;
 const SMALL_TALK = ["Lovely day.", "How is the family?", "Prices are up again.", "Seen the juggler?", "So I hear."];
 
 /** Each wish grows with the time since it was last met, and weighs more with some people than with others. */
-export function everydayLife(me: Agent): Behaviour {
+export function everydayLife(me: Me): Behaviour {
   const pastimes = {
     "go to market": goToMarket,
     "go shopping": browse,
@@ -51,11 +51,7 @@ const stroll = showing("strolling", (me) => {
 
 const browse = showing("shopping", (me) => {
   const { id, middle } = me.random.pick(SHOPS);
-  const shelf = (): [
-    number,
-    number,
-    number,
-  ] => [middle[0] + me.random.uniform(-4, 4), 0, middle[2] - me.random.uniform(0, 2)];
+  const shelf = (): Vec3 => [middle[0] + me.random.uniform(-4, 4), 0, middle[2] - me.random.uniform(0, 2)];
   const look = sequence("look at a shelf", act(MoveTo, () => ({ target: shelf(), within: 1 })), pause(3));
   return named(`browse at the ${id}`, repeat(me.random.integer(1, 3), look))(me);
 });
@@ -72,7 +68,7 @@ const goToMarket = showing("shopping", (me) => {
 });
 
 /** Nobody keeps the queue: each stands behind as many as they can see who joined it before them. */
-async function queueAndBuy(me: Agent, pitch: Pitch): Promise<unknown> {
+async function queueAndBuy(me: Me, pitch: Pitch): Promise<unknown> {
   const joined = me.context.joined = me.time;
   const isAhead = (id: string, since: number): boolean => since < joined || (since === joined && id < me.id);
   const place = (): number =>
@@ -97,14 +93,14 @@ async function queueAndBuy(me: Agent, pitch: Pitch): Promise<unknown> {
   return (await sale.hear())?.concept === Inform.name || failure("not served");
 }
 
-const smallTalk: Conduct = (talk, me) =>
+const smallTalk: Conduct = (me, talk) =>
   showing("chatting", async () => {
     for (let lines = me.random.integer(2, 4); lines > 0; lines--) {
       if (!(await talk.say(Inform, { about: talk.topic, text: me.random.pick(SMALL_TALK) })).ok) break;
     }
   })(me);
 
-function company(me: Agent): string[] {
+function company(me: Me): string[] {
   const near = recall(me, Human, { maxAge: 1, within: CHATTING_DISTANCE });
   return near.filter((other) => looks(other).doing === "looking for company").slice(0, 3).map(({ id }) => id);
 }

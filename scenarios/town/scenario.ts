@@ -6,7 +6,7 @@ import { citizen } from "./citizen.ts";
 import { firefighter, RADIO } from "./firefighter.ts";
 import { everydayLife } from "./pastimes.ts";
 import { BANDSTAND, before, build, FIRE_STATION, PITCHES } from "./square.ts";
-import { perform, sell } from "./trades.ts";
+import { juggle, sell } from "./trades.ts";
 
 const CREW = ["chief", "firefighter-1", "firefighter-2"];
 const WITH_A_JOB = CREW.length + PITCHES.length + 1;
@@ -44,8 +44,8 @@ export default defineScenario({
 
   minds: {
     townsperson: (me) => citizen(me, everydayLife(me)),
-    seller: (me: Me<unknown>, { index }: { index: number }) => citizen(me, sell(PITCHES[index]), PITCHES[index].id),
-    juggler: (me) => citizen(me, perform),
+    seller: (me: Me, { index }: { index: number }) => citizen(me, sell(PITCHES[index]), PITCHES[index].id),
+    juggler: (me) => citizen(me, juggle),
     firefighter,
   },
 

@@ -25,7 +25,7 @@ const patter = stateMachine("patter", {
   "call": { run: act(Speak, { text: "Roll up, roll up!" }), uses: ["audience"], done: "draw breath" },
 });
 
-export const perform: Behaviour = showing(
+export const juggle: Behaviour = showing(
   "performing",
   sequence("busk", standAt("take the stage", BANDSTAND, [0, 0, BANDSTAND[2]]), parallel("perform", tricks, patter)),
 );

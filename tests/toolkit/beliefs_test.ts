@@ -19,6 +19,18 @@ import {
 import { alone, describeTrials } from "./trials.ts";
 
 describeTrials("beliefs", {
+  "of others are compared by value, however a place or a map is written": alone((me) => {
+    const ben = mindOf(me, "ben");
+    ben.believe(Blackboard, "board", { at: [1, 2], entries: { a: 1, b: 2 } });
+    const asked = [{ at: [1, 0, 2] }, { entries: { b: 2, a: 1 } }, { at: [1, 3] }, { entries: { a: 1 } }] as const;
+    return [ben.known(Blackboard)[0].at, ...asked.map((fields) => ben.believes(Blackboard, "board", fields))];
+  }, [[1, 0, 2], true, true, false, false]),
+
+  "with a misspelt field are not told, since nobody would believe them": alone(
+    (me) => tell(me, Door, "cellar", { lokced: true } as never),
+    'Door has no field "lokced". Did you mean "locked"?',
+  ),
+
   "are watched by class or by entity as they appear, change and disappear": alone(async (me) => {
     const news: string[][] = [[], []];
     me.believe(Crate, "crate", { mass: 1 });

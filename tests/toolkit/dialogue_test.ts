@@ -5,8 +5,8 @@ import { describeTrials, type Trial } from "./trials.ts";
 
 /** Says two lines of two seconds each as soon as it may, and returns who spoke, and whether any lines overlapped. */
 const eager: Trial["minds"][string] = async (me, { id }) => {
-  let lines: { from: string; time: number }[] = [];
-  const conduct: Parameters<typeof joinDialogue>[1] = async (talk) => {
+  let lines: readonly { from: string; time: number }[] = [];
+  const conduct: Parameters<typeof joinDialogue>[1] = async (_, talk) => {
     for (let turn = 0; turn < 2; turn++) await talk.say(Inform, { text: "One two three four five." });
     while (talk.history.length < 6 && await talk.hear());
     lines = talk.history;
@@ -36,7 +36,7 @@ describeTrials("dialogues", {
         return reasons;
       },
       ben: async (me) =>
-        (await joinDialogue({ accept: ({ topic }) => topic !== "x", timeout: 20 }, () => {})(me)).reason,
+        (await joinDialogue({ accept: (_, { topic }) => topic !== "x", timeout: 20 }, () => {})(me)).reason,
       busy: async (me) => {
         await me.wait(20);
         return (await joinDialogue({ timeout: 2 }, () => {})(me)).reason;
@@ -50,13 +50,13 @@ describeTrials("dialogues", {
     minds: {
       ada: async (me, { id }) => {
         const seen: unknown[] = [];
-        await hostDialogue("x", { with: [id("ben"), id("cleo")] }, async (talk) => {
+        await hostDialogue("x", { with: [id("ben"), id("cleo")] }, async (_, talk) => {
           seen.push((await talk.hear())?.text, talk.others, await talk.hear(), (await talk.say(Inform, {})).reason);
         })(me);
         return seen;
       },
       ben: async (me) => void await joinDialogue({}, () => {})(me),
-      cleo: async (me) => void await joinDialogue({}, (talk) => talk.say(Inform, { text: "Just us." }))(me),
+      cleo: async (me) => void await joinDialogue({}, (_, talk) => talk.say(Inform, { text: "Just us." }))(me),
     },
     expect: { ada: ["Just us.", ["cleo"], null, "alone"] },
   },
@@ -65,7 +65,7 @@ describeTrials("dialogues", {
     minds: {
       ada: async (me, { id }) => {
         let lines: unknown[] = [];
-        await hostDialogue("x", { with: id("ben") }, async (talk) => {
+        await hostDialogue("x", { with: id("ben") }, async (_, talk) => {
           const { ok } = await talk.say(Inform, { text: "It was a dark and stormy night, and the rain fell." });
           lines = [ok, ...talk.history.map(({ from }) => from)];
         })(me);
@@ -73,7 +73,7 @@ describeTrials("dialogues", {
       },
       ben: async (me) => {
         let heard: unknown;
-        await joinDialogue({}, async (talk) => {
+        await joinDialogue({}, async (_, talk) => {
           await me.until(() => talk.speaker);
           await me.wait(1);
           await talk.say(Inform, { text: "Louder!" }, { interrupt: true });
@@ -89,7 +89,7 @@ describeTrials("dialogues", {
     minds: {
       ada: async (me, { id }) => {
         let order: string[] = [];
-        await hostDialogue("x", { with: id("ben") }, async (talk) => {
+        await hostDialogue("x", { with: id("ben") }, async (_, talk) => {
           await me.until(() => me.time >= 10);
           await talk.say(Inform, { text: "So." });
           await talk.hear();
@@ -98,7 +98,7 @@ describeTrials("dialogues", {
         return order;
       },
       ben: async (me) =>
-        (await joinDialogue({}, async (talk) => {
+        (await joinDialogue({}, async (_, talk) => {
           await me.until(() => me.time >= 10);
           return talk.say(Inform, { text: "Well." });
         })(me)).ok,
@@ -109,13 +109,13 @@ describeTrials("dialogues", {
   "wait for someone who steps aside, and resume when they are back": {
     minds: {
       ada: async (me, { id }) =>
-        (await hostDialogue("x", { with: id("ben") }, async (talk) => {
+        (await hostDialogue("x", { with: id("ben") }, async (_, talk) => {
           await me.wait(3);
           return talk.say(Inform, { text: "As I was saying." });
         })(me)).ok,
       ben: async (me, { at }) => {
         let seen: unknown[] = [];
-        await joinDialogue({}, async (talk) => {
+        await joinDialogue({}, async (_, talk) => {
           const { ok } = await talk.aside("answer the door", act(MoveTo, { target: at(22, 2) }));
           seen = [ok, (await talk.hear())?.text, me.time > 25, me.at[0] < 5];
         })(me);
@@ -129,7 +129,7 @@ describeTrials("dialogues", {
     minds: {
       ada: async (me, { id }) => {
         const seen: unknown[] = [];
-        await hostDialogue("x", { with: id("ben") }, async (talk) => {
+        await hostDialogue("x", { with: id("ben") }, async (_, talk) => {
           seen.push(await talk.hear());
           for (let line = 0; line < 3; line++) seen.push((await talk.say(Inform, { text: "Hello?" })).reason);
         })(me);
@@ -152,19 +152,19 @@ describeTrials("dialogues", {
           with: [id("ben"), id("cleo")],
           listening: (_: unknown, speaker: string) => heard.push(speaker),
         };
-        await hostDialogue("x", options, (talk) => talk.hear())(me);
+        await hostDialogue("x", options, (_, talk) => talk.hear())(me);
         return heard[0];
       },
       ben: async (me) => {
         let facesCleo = false;
-        await joinDialogue({}, async (talk) => {
+        await joinDialogue({}, async (_, talk) => {
           await talk.hear();
           facesCleo = distance([me.facing[0], 0, me.facing[1]], [0, 0, 1]) < 0.2;
         })(me);
         return facesCleo;
       },
       cleo: async (me) =>
-        void await joinDialogue({}, (talk) => talk.say(Inform, { text: "Look at me when I speak." }))(me),
+        void await joinDialogue({}, (_, talk) => talk.say(Inform, { text: "Look at me when I speak." }))(me),
     },
     expect: { ada: "cleo", ben: true },
   },

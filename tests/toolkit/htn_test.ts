@@ -11,7 +11,7 @@ function spend(name: string, price: number): Operator<Purse> {
 
 function planned(task: Task<Purse>, coins: number) {
   const plan = planTask(task, { coins });
-  return plan.ok ? plan.steps.map(({ operator }) => operator.name) : plan.reason;
+  return plan.ok ? plan.steps.map(({ name }) => name) : plan.reason;
 }
 
 describe("the task planner", () => {
@@ -77,7 +77,7 @@ describeTrials("task networks", {
     let calls = 0;
     return [
       (await htn("h", { state: () => ({}), task })(me)).reason,
-      (await htn("h", { state: () => ({ calls: calls++ }), task, plans: 3 })(me)).reason,
+      (await htn("h", { state: () => ({ calls: calls++ }), task, maxPlans: 3 })(me)).reason,
     ];
   }, ["no plan", "too many plans"]),
 });

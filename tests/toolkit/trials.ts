@@ -21,7 +21,7 @@ export interface Lot {
 
 export interface Trial {
   /** By name. They stand 1.5 m apart from (2, 2) eastwards, facing south, unless `places` says otherwise. */
-  minds: Record<string, (me: toolkit.Agent, lot: Lot) => unknown>;
+  minds: Record<string, (me: api.Me, lot: Lot) => unknown>;
   places?: Record<string, [number, number]>;
   setup?(stage: api.Stage, lot: Lot): unknown;
   direct?(stage: api.Stage, lot: Lot): unknown;

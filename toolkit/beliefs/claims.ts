@@ -1,6 +1,6 @@
 // What other agents claim. It may be nonsense, which must not stop the mind that hears it.
 import { type EntityConcept, InputError, type JsonMap } from "incarna";
-import type { Agent } from "../behaviour.ts";
+import type { AnyMe } from "../behaviour.ts";
 
 export interface Claim {
   /** The id of an entity. */
@@ -19,7 +19,7 @@ export function unlessNonsense(code: () => unknown): void {
 }
 
 /** Believes a claim, but for the fields that the agent's own senses are settling at this moment. */
-export function believeClaim(me: Agent, { about, concept: name, fields }: Claim, source: string): void {
+export function believeClaim(me: AnyMe, { about, concept: name, fields }: Claim, source: string): void {
   const concept = me.ontology.get(name, "entity") as EntityConcept;
   const own = me.known(concept, about);
   const isEvident = (field: string): boolean =>

@@ -1,7 +1,7 @@
 // Beliefs about what others believe.
 import { type EntityConcept, InputError, type JsonMap, type Ref } from "incarna";
-import type { Agent } from "../behaviour.ts";
-import { type Fields, idOf, isSame } from "./values.ts";
+import type { AnyMe } from "../behaviour.ts";
+import { type BeliefFields, checkFields, hasValues, idOf } from "./values.ts";
 
 /** In each model, those that were left alone longest go first. */
 const MAX_ENTITIES = 256;
@@ -9,20 +9,20 @@ const MAX_PEOPLE = 1024;
 /** "I think that she thinks that he thinks that I think" is 3 deep. */
 const MAX_DEPTH = 4;
 
-export type Attributed<C extends EntityConcept> = Fields<C> & { id: string; concept: string; since: number };
+export type Attributed<C extends EntityConcept> = BeliefFields<C> & { id: string; concept: string; since: number };
 
 /** What someone is thought to believe. It may well be wrong. */
 export class MindModel {
   readonly #entities = new Map<string, { concept: string; values: JsonMap; since: number }>();
   readonly #others = new Map<string, MindModel>();
 
-  constructor(private readonly me: Agent, private readonly depth: number) {}
+  constructor(private readonly me: AnyMe, private readonly depth: number) {}
 
-  believe<C extends EntityConcept>(concept: C, entity: Ref, fields: Fields<C> = {}): void {
+  believe<C extends EntityConcept>(concept: C, entity: Ref, fields: BeliefFields<C> = {}): void {
     const id = idOf(entity);
     const old = this.#entities.get(id);
     const narrowest = old && this.me.ontology.isA(old.concept, concept) ? old.concept : concept.name;
-    const values = { ...old?.values, ...fields } as JsonMap;
+    const values = { ...old?.values, ...checkFields(concept, fields) };
     keep(this.#entities, id, { concept: narrowest, values, since: this.me.time }, MAX_ENTITIES);
   }
 
@@ -39,10 +39,10 @@ export class MindModel {
   }
 
   /** Whether they are thought to know of the entity, and to believe all these values of it. */
-  believes<C extends EntityConcept>(concept: C, entity: Ref, fields: Fields<C> = {}): boolean {
+  believes<C extends EntityConcept>(concept: C, entity: Ref, fields: BeliefFields<C> = {}): boolean {
     const entry = this.#entities.get(idOf(entity));
-    return entry !== undefined && this.me.ontology.isA(entry.concept, concept) &&
-      Object.entries(fields).every(([name, value]) => isSame(entry.values[name], value));
+    const wanted = checkFields(concept, fields);
+    return entry !== undefined && this.me.ontology.isA(entry.concept, concept) && hasValues(entry.values, wanted);
   }
 
   /** What they are thought to think that someone else believes. */
@@ -54,10 +54,10 @@ export class MindModel {
   }
 }
 
-const roots = new WeakMap<Agent, MindModel>();
+const roots = new WeakMap<AnyMe, MindModel>();
 
 /** What this agent thinks that someone believes. `tell` and `believeWhatIsSaid` add to it. */
-export function mindOf(me: Agent, person: Ref): MindModel {
+export function mindOf(me: AnyMe, person: Ref): MindModel {
   if (!roots.has(me)) roots.set(me, new MindModel(me, 0));
   return roots.get(me)!.mindOf(person);
 }

@@ -1,11 +1,11 @@
 // Beliefs by source and age.
-import { type Belief, checkOptions, distance, type EntityConcept, type Goal, InputError, type Vec3 } from "incarna";
-import type { Agent } from "../behaviour.ts";
+import { type Belief, checkOptions, distance, type EntityConcept, type Goal, type Vec3 } from "incarna";
+import { type AnyMe, checkSeconds } from "../behaviour.ts";
 
 /** How often old beliefs are looked for, in seconds. */
 const SWEEP_SECONDS = 0.5;
 
-export interface Recollection {
+export interface RecallOptions {
   /** Only what was perceived or learnt in the last so many seconds. With 0, what is being perceived. */
   maxAge?: number;
   /** Only what was last learnt from this sense, person or rule. */
@@ -15,12 +15,12 @@ export interface Recollection {
 }
 
 /** The seconds since a belief was last confirmed. */
-export function ageOf(me: Agent, { sensed }: Pick<Belief, "sensed">): number {
+export function ageOf(me: AnyMe, { sensed }: Pick<Belief, "sensed">): number {
   return me.time - sensed.time;
 }
 
 /** What is believed of a concept and all that extend it, nearest first. Those with no known place come last. */
-export function recall<C extends EntityConcept>(me: Agent, concept: C, options: Recollection = {}): Belief<C>[] {
+export function recall<C extends EntityConcept>(me: AnyMe, concept: C, options: RecallOptions = {}): Belief<C>[] {
   checkOptions(options, ["maxAge", "source", "within"], "recall");
   const { maxAge = Infinity, source, within = Infinity } = options;
   return me.known(concept)
@@ -35,8 +35,8 @@ export function recall<C extends EntityConcept>(me: Agent, concept: C, options: 
 }
 
 /** Until the current goal ends, forgets each such entity that has not been confirmed for so many seconds. */
-export function forgetAfter(me: Agent, concept: EntityConcept, seconds: number): Goal<void> {
-  if (!(seconds >= 0)) throw new InputError(`forgetAfter needs a number of seconds, not ${seconds}.`);
+export function forgetAfter(me: AnyMe, concept: EntityConcept, seconds: number): Goal<void> {
+  checkSeconds(seconds, "The age given to forgetAfter");
   return me.goal(`forget ${concept.name} after ${seconds} s`, async () => {
     while (true) {
       for (const belief of me.known(concept)) if (ageOf(me, belief) > seconds) me.forget(belief);

@@ -1,20 +1,20 @@
 // Beliefs that follow from others.
 import { type Belief, type EntityConcept, type Goal, InputError, type Ref, suggest } from "incarna";
-import { type Agent, checkFunction } from "../behaviour.ts";
-import { type Fields, idOf, isSame } from "./values.ts";
+import { type AnyMe, checkFunction } from "../behaviour.ts";
+import { type BeliefFields, checkFields, hasValues, idOf } from "./values.ts";
 import { keepWatch } from "./watch.ts";
 
 /** Passes over all the rules in search of new facts. */
 const MAX_PASSES = 256;
 
-export type Conclude = <C extends EntityConcept>(concept: C, entity: Ref, fields?: Fields<C>) => void;
+export type Conclude = <C extends EntityConcept>(concept: C, entity: Ref, fields?: BeliefFields<C>) => void;
 
 /**
  * Until the current goal ends, applies a rule to each belief about a concept as it appears or changes. What it
  * concludes is believed with the rule's name as its source, can set off other rules, and stays when its grounds go.
  */
 export function infer<C extends EntityConcept>(
-  me: Agent,
+  me: AnyMe,
   name: string,
   concept: C,
   rule: (belief: Belief<C>, conclude: Conclude) => unknown,
@@ -22,7 +22,7 @@ export function infer<C extends EntityConcept>(
   checkFunction(rule, `The rule "${name}"`);
   const conclude: Conclude = (about, entity, fields = {}) => {
     const held = me.known(about, entity);
-    const isNews = !held || Object.entries(fields).some(([key, value]) => !isSame(Object(held)[key], value));
+    const isNews = !held || !hasValues(held, checkFields(about, fields));
     if (isNews) me.believe(about, entity, fields, { source: name });
   };
   const apply = (belief: Belief<C>): unknown => rule(belief, conclude);
@@ -41,7 +41,7 @@ export interface Facts<Name extends string> {
  * while that happens: a rule may rely on the absence only of a fact above it that is not recursive.
  */
 export function derive<Name extends string>(
-  me: Agent,
+  me: AnyMe,
   rules: Record<Name, (facts: Facts<NoInfer<Name>>) => Iterable<Ref>>,
 ): Facts<Name> {
   const names = Object.keys(rules) as Name[];
@@ -65,9 +65,10 @@ export function derive<Name extends string>(
     for (const set of found.values()) set.clear();
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       const grown = names.filter((name) => {
-        const [set, { size }] = [members(name), members(name)];
+        const set = members(name);
+        const before = set.size;
         for (const entity of [...rules[name](view(members))]) set.add(idOf(entity));
-        return set.size > size;
+        return set.size > before;
       });
       if (grown.length === 0) return;
     }

@@ -1,6 +1,6 @@
 // Raw values as words to reason with.
 import { InputError, type Position } from "incarna";
-import type { Agent } from "../behaviour.ts";
+import type { AnyMe } from "../behaviour.ts";
 
 /**
  * Names the bands of a number. Each symbol has its upper bound, and the last also takes all above. Given the previous
@@ -39,9 +39,10 @@ export function prototypes<Name extends string>(
 }
 
 /** In which quarter around its body a place lies. */
-export function bearing({ at, facing }: Agent, place: Position): "ahead" | "behind" | "left" | "right" {
+export function bearing({ at, facing }: AnyMe, place: Position): "ahead" | "behind" | "left" | "right" {
   const [x, z] = [place[0] - at[0], place.at(-1)! - at[2]];
-  const [forward, rightward] = [x * facing[0] + z * facing[1], z * facing[0] - x * facing[1]];
+  const forward = x * facing[0] + z * facing[1];
+  const rightward = z * facing[0] - x * facing[1];
   if (Math.abs(forward) >= Math.abs(rightward)) return forward >= 0 ? "ahead" : "behind";
   return rightward > 0 ? "right" : "left";
 }

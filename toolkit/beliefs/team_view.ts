@@ -1,9 +1,9 @@
 // A world view that a team shares. It travels over a Blackboard, so only its members get it, and it takes time.
-import { type Belief, type EntityConcept, type Goal, InputError, type Json, type Ref, suggest } from "incarna";
+import type { Belief, EntityConcept, Goal, Json, Ref } from "incarna";
 import { Blackboard, Post } from "incarna/concepts";
-import { type Agent, failure, type Result } from "../behaviour.ts";
+import { type AnyMe, failure, type Result } from "../behaviour.ts";
 import { believeClaim, isPerceivable, unlessNonsense } from "./claims.ts";
-import { idOf, isSame } from "./values.ts";
+import { idOf, isSame, requireField } from "./values.ts";
 import { watch } from "./watch.ts";
 
 /** The entities of one concept that one member keeps on the board. The longest unchanged is erased first. */
@@ -23,17 +23,12 @@ type Note = { by: string; id: string; concept: string; findings: Record<string, 
  * Post's reason, only if the board refuses a post.
  */
 export function shareBeliefs<C extends EntityConcept>(
-  me: Agent,
+  me: AnyMe,
   board: Ref,
   concept: C,
   fields: readonly (keyof C["fields"] & string)[],
 ): Goal<Result> {
-  const stranger = fields.find((name) => !Object.hasOwn(concept.fields, name));
-  if (stranger !== undefined) {
-    throw new InputError(
-      `${concept.name} has no field "${stranger}".${suggest(stranger, Object.keys(concept.fields))}`,
-    );
-  }
+  for (const name of fields) requireField(concept, name);
   const view = new TeamView(me, idOf(board), concept, fields);
   return me.goal(`share ${concept.name} on ${idOf(board)}`, () => view.keep(), { failed: () => true });
 }
@@ -45,7 +40,7 @@ class TeamView {
   readonly #unposted = new Set<string>();
 
   constructor(
-    private readonly me: Agent,
+    private readonly me: AnyMe,
     private readonly board: string,
     private readonly concept: EntityConcept,
     private readonly fields: readonly string[],
@@ -120,7 +115,10 @@ class TeamView {
 
     const { [IS_GONE]: gone, ...values } = merged;
     const isGone = gone?.[0] === true && Object.values(values).every(([, time]) => time <= gone[1]);
-    if (isGone) return void (me.known(this.concept, id)?.sensed.now === false && me.forget(id));
+    if (isGone) {
+      if (me.known(this.concept, id)?.sensed.now === false) me.forget(id);
+      return;
+    }
     const claim = Object.fromEntries(Object.entries(values).map(([name, [value]]) => [name, value]));
     believeClaim(me, { about: id, concept, fields: claim }, by);
     // Where its own eyes say otherwise, the team needs to hear that.

@@ -1,7 +1,17 @@
-import type { Belief, Concept, JsonMap, Position, Ref, ValuesOf, Vec3 } from "incarna";
+import {
+  type Belief,
+  type Concept,
+  InputError,
+  type JsonMap,
+  type Position,
+  type Ref,
+  suggest,
+  type ValuesOf,
+  type Vec3,
+} from "incarna";
 
 /** Some of an entity's fields, as `me.believe` takes them. */
-export type Fields<C extends Concept> = {
+export type BeliefFields<C extends Concept> = {
   [K in keyof ValuesOf<C>]?: ValuesOf<C>[K] | (Vec3 extends ValuesOf<C>[K] ? Position : never);
 };
 
@@ -10,7 +20,30 @@ export function idOf(entity: Ref): string {
 }
 
 export function isSame(one: unknown, other: unknown): boolean {
-  return one === other || JSON.stringify(one) === JSON.stringify(other);
+  if (typeof one !== "object" || typeof other !== "object" || !one || !other) return one === other;
+  return Array.isArray(one) === Array.isArray(other) && Object.keys(one).length === Object.keys(other).length &&
+    hasValues(one, other);
+}
+
+export function hasValues(held: object, wanted: object): boolean {
+  return Object.entries(wanted).every(([name, value]) => isSame(Object(held)[name], value));
+}
+
+export function requireField({ name: concept, fields }: Concept, name: string): void {
+  if (Object.hasOwn(fields, name)) return;
+  throw new InputError(`${concept} has no field "${name}".${suggest(name, Object.keys(fields))}`);
+}
+
+/** The fields as a belief holds them, so that they can be compared with one: a position has its height. */
+export function checkFields(concept: Concept, fields: object): JsonMap {
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => {
+      requireField(concept, name);
+      const { type, many } = concept.fields[name];
+      const lacksHeight = type === "position" && !many && Array.isArray(value) && value.length === 2;
+      return [name, lacksHeight ? [value[0], 0, value[1]] : value];
+    }),
+  );
 }
 
 /** The fields of a belief, without what says which entity it is of and where it comes from. */

@@ -1,6 +1,6 @@
 // Listening to one's own beliefs, whatever changed them.
 import { type Belief, checkOptions, type EntityConcept, type Goal, type Ref } from "incarna";
-import type { Agent } from "../behaviour.ts";
+import type { AnyMe } from "../behaviour.ts";
 import { idOf, isSame, valuesOf } from "./values.ts";
 
 export interface Watcher<C extends EntityConcept> {
@@ -19,14 +19,14 @@ export interface Watcher<C extends EntityConcept> {
  * Until the current goal ends, calls back when beliefs about a concept, or any that extends it, change: at most once
  * a tick for each entity. It listens to memory and subscribes to nothing.
  */
-export function watch<C extends EntityConcept>(me: Agent, concept: C, watcher: Watcher<C>): Goal<void> {
+export function watch<C extends EntityConcept>(me: AnyMe, concept: C, watcher: Watcher<C>): Goal<void> {
   checkOptions(watcher, ["entity", "perceived", "appeared", "updated", "disappeared"], "watch");
   const name = watcher.entity === undefined ? concept.name : idOf(watcher.entity);
   return me.goal(`watch ${name}`, () => keepWatch(me, concept, watcher));
 }
 
 /** The plan of `watch`, for those who give the goal a name of their own. */
-export async function keepWatch<C extends EntityConcept>(me: Agent, concept: C, watcher: Watcher<C>): Promise<void> {
+export async function keepWatch<C extends EntityConcept>(me: AnyMe, concept: C, watcher: Watcher<C>): Promise<void> {
   const only = watcher.entity === undefined ? undefined : idOf(watcher.entity);
   const last = new Map<string, Belief<C>>();
   const touched = new Set<string>();

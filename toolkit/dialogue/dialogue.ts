@@ -9,7 +9,7 @@ import {
   type Subscription,
 } from "incarna";
 import { Farewell, Gesture, Inform, MoveTo, Turn } from "incarna/concepts";
-import { type Agent, type Behaviour, failure, type Result, type Running, start, SUCCESS } from "../behaviour.ts";
+import { type AnyMe, type Behaviour, failure, type Result, type Running, start, SUCCESS } from "../behaviour.ts";
 import { idOf } from "../beliefs/values.ts";
 import { Floor } from "./floor.ts";
 import { MOVES } from "./moves.ts";
@@ -28,7 +28,7 @@ const NOD = { chance: 0.5, after: 0.6, seconds: 0.6 };
 export type Line = JsonMap & { from: string; concept: string; time: number };
 
 /** What a participant does while another speaks. It is stopped when they stop. */
-export type Listening = (me: Agent, speaker: string) => unknown;
+export type Listening = (me: AnyMe, speaker: string) => unknown;
 
 export interface TurnOptions {
   /** Who is offered the next turn. By default it goes round. */
@@ -46,8 +46,7 @@ export const listenPolitely: Listening = async (me, speaker) => {
 };
 
 export class Dialogue {
-  /** All that was said and understood, its own lines included, oldest first. */
-  readonly history: Line[] = [];
+  readonly #history: Line[] = [];
   readonly #unheard: Line[] = [];
   readonly #floor: Floor;
   /** The others who have not left. */
@@ -57,16 +56,21 @@ export class Dialogue {
 
   /** @param members Everyone, the host first. */
   constructor(
-    private readonly me: Agent,
+    private readonly me: AnyMe,
     readonly topic: string,
     private readonly members: readonly string[],
     acts: Subscription<typeof Act>,
-    private readonly listen: Listening,
+    private readonly listen: Listening = listenPolitely,
   ) {
     const place = members.indexOf(me.id);
     for (const id of [...members.slice(place + 1), ...members.slice(0, place)]) this.#others.set(id, { missed: 0 });
     this.#floor = new Floor(me.id, members, me.time);
     me.goal("follow the talk", () => this.#follow(acts));
+  }
+
+  /** All that was said and understood, its own lines included, oldest first. */
+  get history(): readonly Line[] {
+    return this.#history;
   }
 
   /** The others who are still in it, even if they have stepped aside. It is over when there are none. */
@@ -89,7 +93,8 @@ export class Dialogue {
   /** The next line of the others'. Null once all have left, or after a silence while nobody has stepped aside. */
   async hear(options: { timeout?: number } = {}): Promise<Line | null> {
     checkOptions(options, ["timeout"], "hear");
-    const [{ me }, { timeout = PATIENCE.silence }] = [this, options];
+    const { me } = this;
+    const { timeout = PATIENCE.silence } = options;
     const earliest = me.time + timeout;
     const hasLapsed = (): boolean =>
       me.time >= earliest && this.#floor.silence(me.time) >= timeout && this.#present().length === this.others.length;
@@ -101,12 +106,7 @@ export class Dialogue {
   async aside(name: string, behaviour: Behaviour): Promise<Result> {
     const { me, topic } = this;
     const place = me.at;
-    await this.#say(
-      Inform,
-      { about: topic, value: MOVES.pause, text: "One moment." },
-      { interrupt: true },
-      false,
-    );
+    await this.#say(Inform, { about: topic, value: MOVES.pause, text: "One moment." }, { interrupt: true }, false);
     this.#isAway = true;
     this.#listening?.running.drop();
     const result = await start(me, name, behaviour);
@@ -148,7 +148,7 @@ export class Dialogue {
       if (wasCutOff && !said.ok) continue;
 
       for (const id of to) this.#noteReception(id, said.heardBy?.includes(id));
-      if (isLine) remember(this.history, { ...fields, to, from: me.id, concept: act.name, time: me.time });
+      if (isLine) remember(this.#history, { ...fields, to, from: me.id, concept: act.name, time: me.time });
       return said.ok ? SUCCESS : failure(said.reason);
     }
     return failure("interrupted");
@@ -185,7 +185,7 @@ export class Dialogue {
     const other = this.#others.get(line.from);
     if (other) Object.assign(other, { missed: 0, awaySince: line.value === MOVES.pause ? this.me.time : undefined });
     if (line.value === MOVES.pause || line.value === MOVES.resume) return;
-    remember(this.history, line);
+    remember(this.#history, line);
     remember(this.#unheard, line);
   }
 }

@@ -38,10 +38,8 @@ export default definePlugin({
             if (thing.fuel <= PERIOD) world.remove(own);
             continue;
           }
-          const exposure = fires.filter((fire) => gap(fire, thing) <= reach).reduce(
-            (sum, fire) => sum + fire.strength,
-            0,
-          );
+          const near = fires.filter((fire) => gap(fire, thing) <= reach);
+          const exposure = near.reduce((sum, fire) => sum + fire.strength, 0);
           const taken = exposure === 0 ? 0 : (heat.get(thing) ?? 0) + exposure * PERIOD;
           const ignites = exposure > 0 && taken >= thing.ignitesAfter;
           heat.set(thing, ignites ? 0 : taken);

@@ -36,7 +36,10 @@ export default definePlugin({
       const { world, args } = action;
       const [patient, kit] = [world.get(Human, args.patient)!, world.get(FirstAidKit, args.kit)!];
       if (patient.harm === 0) action.fail("not hurt");
-      if (kit.dressings === 0) action.discover(kit, "dressings"), action.fail("empty");
+      if (kit.dressings === 0) {
+        action.discover(kit, "dressings");
+        action.fail("empty");
+      }
       if (!(yield* action.claim(patient))) action.fail("already being treated");
       action.face(direction(action.actor.at, patient.at));
       action.show({ gesture: "reach" });
