@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
 import { InputError } from "../basics/input_error.ts";
+import { readUserFile } from "../basics/read_file.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
-import type { Level } from "../world/levels/level.ts";
+import { type Level, MAX_TEXT_BYTES } from "../world/levels/level.ts";
 import { addLevelSettings, type LevelFlags } from "./level_options.ts";
 import { userPath } from "./user_path.ts";
 
@@ -46,11 +47,10 @@ async function inspect(file: string, flags: Flags): Promise<void> {
 }
 
 async function routes(file: string, flags: Flags & { scen: string }): Promise<void> {
-  const { readBytes } = await import("../host/level_files.ts");
   const { readScen } = await import("../world/levels/read_scen.ts");
   const { describeRoutes, planRoutes } = await import("../world/levels/scen_routes.ts");
   const level = await read(file, flags);
-  const rows = readScen(readBytes(userPath(flags.scen), flags.scen), flags.scen, flags);
+  const rows = readScen(readUserFile(userPath(flags.scen), flags.scen, MAX_TEXT_BYTES), flags.scen, flags);
   const planned = planRoutes(level, rows, { ...flags, name: flags.scen });
   const results = planned.map(({ route }) => ({ reachable: route !== null, length: route?.length ?? null }));
   print(flags.json ? JSON.stringify(results) : describeRoutes(planned));

@@ -5,7 +5,7 @@ import { show } from "../basics/json.ts";
 import { readUserFile } from "../basics/read_file.ts";
 import { suggest } from "../basics/suggest.ts";
 import { MAX_FILE_BYTES } from "../ontology/owl/limits.ts";
-import { repeated } from "./repeated.ts";
+import { collect } from "./scenario_options.ts";
 import { userPath } from "./user_path.ts";
 
 interface ImportFlags {
@@ -37,10 +37,14 @@ export function addOntologyCommand(program: Command): void {
     .option("--out <file>", "write the module here, instead of printing it")
     .option("--force", "let --out replace a file that no import wrote")
     .option("--json", "print the classes, the properties and all that was skipped, as JSON")
-    .option("--event <class>", "make a class an event (repeatable)", repeated)
-    .option("--action <class>", "make a class an action (repeatable)", repeated)
-    .option("--entity <class>", "keep a class an entity, below an event or action (repeatable)", repeated)
-    .option("--under <class=concept>", "make a class extend a bundled concept, such as Prop (repeatable)", repeated)
+    .option("--event <class>", "make a class an event (repeatable)", collect(String))
+    .option("--action <class>", "make a class an action (repeatable)", collect(String))
+    .option("--entity <class>", "keep a class an entity, below an event or action (repeatable)", collect(String))
+    .option(
+      "--under <class=concept>",
+      "make a class extend a bundled concept, such as Prop (repeatable)",
+      collect(String),
+    )
     .option("--prefix <word>", "what precedes each concept's name (default: the ontology's own prefix)")
     .option("--language <code>", "the language of the labels and comments to keep (default: en)")
     .addHelpText("after", IMPORT_HELP)

@@ -8,7 +8,7 @@ import { askConsent, describePermissions, warnOfMisspellings } from "./plugin_co
 import { KINDS, scaffoldPlugin } from "./plugin_scaffold.ts";
 import { testPlugin } from "./plugin_test_command.ts";
 import { LIBRARY_FOLDER, linksToLibrary, refreshLibrary } from "./project_library.ts";
-import { repeated } from "./repeated.ts";
+import { collect } from "./scenario_options.ts";
 import { userFolder } from "./user_path.ts";
 
 interface Flags {
@@ -31,8 +31,8 @@ export function addPluginCommands(program: Command): void {
     .action(scaffoldPlugin);
   plugin.command("test").description("run a plugin's tests in the sandbox, and the conformance checks")
     .argument("[dir]", "the plugin's folder", ".")
-    .option("--allow-read <path>", "grant a path that plugin.json asks for; may be repeated", repeated)
-    .option("--allow-net <host>", "grant a host that plugin.json asks for; may be repeated", repeated)
+    .option("--allow-read <path>", "grant a path that plugin.json asks for; may be repeated", collect(String))
+    .option("--allow-net <host>", "grant a host that plugin.json asks for; may be repeated", collect(String))
     .option(...JSON_FLAG)
     .addHelpText("after", "\nExample:\n  incarna plugin test thermal-camera")
     .action(testPlugin);

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import type { Run } from "../engine/run.ts";
-import { decodeText } from "../basics/decode_text.ts";
 import { InputError } from "../basics/input_error.ts";
 import type { JsonMap } from "../basics/json.ts";
+import { JsonFile } from "../basics/json_file.ts";
 import { readUserFile } from "../basics/read_file.ts";
 import { keyOf } from "../wire/documents.ts";
 import { checkEditsFile } from "../wire/documents_file.ts";
@@ -33,29 +33,10 @@ export function loadEdits(path: string): (run: Run) => Promise<void> {
 }
 
 function readEdits(path: string, name: string): Map<string, JsonMap> {
-  const text = decodeText(readUserFile(path, path, MAX_FILE_BYTES));
+  const file = new JsonFile(readUserFile(path, path, MAX_FILE_BYTES), name, MAX_FILE_BYTES);
   try {
-    const file: unknown = JSON.parse(text);
-    refuseRepeatedKeys(text, name);
-    return checkEditsFile(file);
+    return checkEditsFile(file.value([]));
   } catch (error) {
-    if (error instanceof InputError) throw new InputError(error.problem, error.place ?? name);
-    throw error instanceof SyntaxError ? new InputError(`This is not valid JSON: ${error.message}`, name) : error;
-  }
-}
-
-/** Of two equal keys JSON keeps the last, which would lose edits without a word when two files are merged by hand. */
-function refuseRepeatedKeys(json: string, name: string): void {
-  const open: Set<string>[] = [];
-  for (const { 0: token, 1: quoted, 2: colon, index } of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
-    if (token === "{") open.push(new Set());
-    if (token === "}") open.pop();
-    if (!colon) continue;
-    const [keys, key] = [open.at(-1)!, JSON.parse(quoted)];
-    if (keys.has(key)) {
-      const line = json.slice(0, index).split("\n").length;
-      throw new InputError(`The file has the key ${quoted} twice. Merge the two.`, `${name}:${line}`);
-    }
-    keys.add(key);
+    throw error instanceof InputError ? new InputError(error.problem, name) : error;
   }
 }

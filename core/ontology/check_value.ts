@@ -55,7 +55,7 @@ function checkOne(spec: FieldSpec, value: unknown, subject: string): Json {
       return value.length <= MAX_TEXT_CHARACTERS ? value : refuse(`at most ${MAX_TEXT_CHARACTERS} characters long`);
     case "symbol":
       if (typeof value === "string" && spec.symbols?.includes(value)) return value;
-      return refuse("one of its symbols", suggest(String(value), spec.symbols ?? []));
+      return refuse("one of its symbols", suggest(typeof value === "string" ? value : show(value), spec.symbols ?? []));
     case "ref":
       return checkId(value, subject);
     case "target":

@@ -95,13 +95,14 @@ describe("exported edits", () => {
 
   it("are read as Windows saves them, and anything else is explained", async () => {
     const cases: [string, RegExp][] = [
-      [FILE.slice(0, -3), /not valid JSON/],
+      [FILE.slice(0, -3), /^edits\.json:\d+: This is not valid JSON/],
+      ["[".repeat(100_000), /nested more than 64 deep/],
       ["[]", /not a file of exported edits/],
       [FILE.replace('"version": 1', '"version": 2'), /"version" must be the number 1/],
       [FILE.replace('"edits"', '"edit"'), /Did you mean "edits"/],
       [FILE.replace('{ "concept": null }', "3"), /edits of "fern" must be/],
       [FILE.replace('"fern"', '"a/b"'), /must be an id/],
-      [FILE.replace('"fern"', '"box"'), /^edits\.json:8: .*"box" twice/],
+      [FILE.replace('"fern"', '"box"'), /^edits\.json:8: .*"box" is given twice/],
     ];
     await inFolder({}, (folder) => {
       const path = join(folder, "edits.json");

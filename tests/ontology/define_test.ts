@@ -91,6 +91,11 @@ describe("a slip in a declaration", () => {
     assert.throws(() => defineAct("Point", { fields, words: "Use {exti}!" }), /"exti". Did you mean "exit"/);
   });
 
+  it("is refused in a symbol, even if the value cannot be turned into text", () => {
+    const fields = { mood: field.symbol(["calm"], { default: { toString: 1 } as never }) };
+    assert.throws(() => defineEntity("Pet", { fields }), /must be one of its symbols, not \{ toString: 1 \}/);
+  });
+
   it("is refused in a reference to a concept that is not there yet", () => {
     const fields = { to: field.ref(undefined as never) };
     assert.throws(() => defineEntity("Wire", { fields }), /"to" of Wire needs the concept that it refers to/);

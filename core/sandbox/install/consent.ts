@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
 import { isFile } from "../paths.ts";
-import { JsonFile } from "./json_file.ts";
+import { JsonFile } from "../../basics/json_file.ts";
 import type { LockEntry } from "./lock_file.ts";
 import { anchored, covers, type Permissions, readPermissions } from "./permissions.ts";
 

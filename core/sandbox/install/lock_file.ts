@@ -4,7 +4,7 @@ import { suggest } from "../../basics/suggest.ts";
 import { CONCEPT_NAME } from "../../ontology/concept.ts";
 import { readBounded } from "../imports/manifest.ts";
 import { isFile } from "../paths.ts";
-import { JsonFile } from "./json_file.ts";
+import { JsonFile } from "../../basics/json_file.ts";
 import { LOCK_FILE, PLUGIN_NAME } from "./layout.ts";
 import { type Permissions, readPermissions } from "./permissions.ts";
 import { NAME_WANTED, VERSION } from "./plugin_manifest.ts";

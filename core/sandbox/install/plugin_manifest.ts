@@ -3,7 +3,7 @@ import { InputError } from "../../basics/input_error.ts";
 import { show } from "../../basics/json.ts";
 import { suggest } from "../../basics/suggest.ts";
 import { SOURCE_FILE } from "../imports/resolver.ts";
-import { JsonFile } from "./json_file.ts";
+import { JsonFile } from "../../basics/json_file.ts";
 import { MANIFEST_FILE, PLUGIN_NAME } from "./layout.ts";
 import { type Permissions, readPermissions } from "./permissions.ts";
 

@@ -6,14 +6,15 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { decodeText } from "../../basics/decode_text.ts";
-import { InputError } from "../../basics/input_error.ts";
-import { show } from "../../basics/json.ts";
-import { suggest } from "../../basics/suggest.ts";
+import { decodeText } from "./decode_text.ts";
+import { InputError } from "./input_error.ts";
+import { show } from "./json.ts";
+import { checkFileSize } from "./read_file.ts";
+import { suggest } from "./suggest.ts";
 
-const MAX_BYTES = 1024 * 1024;
-/** The parser recurses, so text that opens more brackets than this could exhaust the stack. */
-const MAX_BRACKETS = 2000;
+const DEFAULT_MAX_BYTES = 2 ** 20;
+const MAX_DEPTH = 64;
+const TOO_DEEP = `It is nested more than ${MAX_DEPTH} deep.`;
 const TYPOGRAPHIC_QUOTES = /[“”‘’']/;
 
 export type JsonPath = readonly (string | number)[];
@@ -24,28 +25,17 @@ export class JsonFile {
   readonly #root: Node;
 
   /** @param name What messages call the file. */
-  constructor(bytes: Uint8Array, readonly name: string) {
-    if (bytes.length > MAX_BYTES) throw new InputError(`It is larger than the limit of ${MAX_BYTES} bytes.`, name);
-    const text = this.#text = decodeText(bytes);
-    if (text.split(/[[{]/).length > MAX_BRACKETS) {
-      throw new InputError(`It has over ${MAX_BRACKETS} lists and maps.`, name);
-    }
-    const errors: ParseError[] = [];
-    const root = parseTree(text, errors, { allowTrailingComma: true });
-    if (!root && text.trim() === "") throw new InputError("It is empty.", name);
-    if (!root || errors.length > 0) {
-      const [{ error, offset }] = errors;
-      const cause = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&").toLowerCase();
-      const hint = TYPOGRAPHIC_QUOTES.test(text[offset] ?? "") ? ' Use straight double quotes (").' : "";
-      const near = show(text.slice(offset).split("\n")[0]);
-      throw new InputError(`This is not valid JSON: ${cause} at ${near}.${hint}`, this.#place(offset));
-    }
-    this.#root = root;
+  constructor(bytes: Uint8Array, readonly name: string, maxBytes = DEFAULT_MAX_BYTES) {
+    checkFileSize(bytes.length, maxBytes, name);
+    this.#text = decodeText(bytes);
+    this.#root = this.#parse();
+    this.#checkShape(this.#root, 0);
   }
 
   value(path: JsonPath): unknown {
     const node = this.#node(path);
-    return node && getNodeValue(node);
+    // The parser's maps have no prototype, and the clone's are ordinary ones.
+    return node && structuredClone(getNodeValue(node));
   }
 
   fail(path: JsonPath, problem: string): never {
@@ -60,9 +50,9 @@ export class JsonFile {
     if (!node) return [];
     if (node.type !== "object") this.#refuse(path, "a map, { … }");
     const keys = node.children!.map(({ children }) => children![0].value as string);
-    for (const [index, key] of keys.entries()) {
-      if (keys.indexOf(key) !== index) this.fail([...path, key], `"${key}" is given twice.`);
-      if (known && !known.includes(key)) this.fail([...path, key], `There is no key "${key}".${suggest(key, known)}`);
+    const unknown = keys.find((key) => known && !known.includes(key));
+    if (unknown !== undefined) {
+      this.fail([...path, unknown], `There is no key "${unknown}".${suggest(unknown, known!)}`);
     }
     return keys;
   }
@@ -78,6 +68,38 @@ export class JsonFile {
     const value = this.value(path) ?? [];
     if (!Array.isArray(value)) return [this.text(path, pattern, wanted)];
     return [...new Set(value.map((_, index) => this.text([...path, index], pattern, wanted)))];
+  }
+
+  #parse(): Node {
+    const text = this.#text;
+    if (text.trim() === "") throw new InputError("It is empty.", this.name);
+    const errors: ParseError[] = [];
+    try {
+      const root = parseTree(text, errors, { allowTrailingComma: true });
+      if (root && errors.length === 0) return root;
+    } catch (error) {
+      // The parser recurses.
+      throw error instanceof RangeError ? new InputError(TOO_DEEP, this.name) : error;
+    }
+    const [{ error, offset }] = errors;
+    const cause = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&").toLowerCase();
+    const hint = TYPOGRAPHIC_QUOTES.test(text[offset] ?? "") ? ' Use straight double quotes (").' : "";
+    const near = show(text.slice(offset).split("\n")[0]);
+    throw new InputError(`This is not valid JSON: ${cause} at ${near}.${hint}`, this.#place(offset));
+  }
+
+  /** Of two equal keys only one would count, and the other be lost without a word when files are merged by hand. */
+  #checkShape({ type, children = [], offset }: Node, depth: number): void {
+    if (depth > MAX_DEPTH) throw new InputError(TOO_DEEP, this.#place(offset));
+    const keys = new Set<string>();
+    for (const child of children) {
+      if (type === "object") {
+        const key = child.children![0].value;
+        if (keys.has(key)) throw new InputError(`${show(key)} is given twice.`, this.#place(child.offset));
+        keys.add(key);
+      }
+      this.#checkShape(child, type === "property" ? depth : depth + 1);
+    }
   }
 
   #refuse(path: JsonPath, wanted: string): never {
