@@ -1,5 +1,5 @@
+import { Buffer } from "node:buffer";
 import { describeBytes } from "./limits.ts";
-import { joinBytes } from "./lines.ts";
 
 export interface Bounds {
   mostBytes: number;
@@ -22,5 +22,5 @@ export async function boundedBody(
     },
   });
   await stream?.pipeTo(collector, { signal });
-  return joinBytes(chunks).toBase64();
+  return Buffer.concat(chunks).toString("base64");
 }

@@ -1,36 +1,46 @@
 import { join, parse } from "node:path";
 import type { ChildSources } from "./child_sources.ts";
 import { describeBytes, type Limits, MEGABYTE } from "./limits.ts";
-import { lineSender, LineTooLong, readLines } from "./lines.ts";
-import { EXIT_OUT_OF_MEMORY } from "./protocol.ts";
+import { pack, type Packet, type PacketBytes, PacketTooLong, readPackets, unpack } from "./packets.ts";
+import { EXIT_OUT_OF_MEMORY, TO_GUEST } from "./protocol.ts";
 
 const MOST_STDERR_CHARACTERS = 4096;
 const ON_WINDOWS = Deno.build.os === "windows";
 
 export interface ChildListener {
-  onLine(line: string): void;
+  onPacket(packet: Packet): void;
   /** Called with a clause such as "it used more than 512 MB of heap". */
   onEnd(reason: string): void;
 }
 
 /** A Deno process with no permissions, and the pipes to it. */
 export class ChildProcess {
-  readonly send: (line: string) => void;
   #process: Deno.ChildProcess;
   #limits: Limits;
   #gone: Promise<void>;
+  #writer: WritableStreamDefaultWriter<Uint8Array>;
+  #sent: Promise<void> = Promise.resolve();
 
   constructor(sources: ChildSources, limits: Limits, listener: ChildListener) {
     this.#limits = limits;
     this.#process = spawn(sources.relay, limits);
-    // A broken pipe means that the child has ended, and its exit status says why.
-    this.send = lineSender(this.#process.stdin, () => {});
-    this.send(JSON.stringify(sources.worker));
+    this.#writer = this.#process.stdin.getWriter();
+    this.send(pack(TO_GUEST.worker, JSON.stringify(sources.worker)));
     this.#gone = this.#watch(listener);
   }
 
   get pid(): number {
     return this.#process.pid;
+  }
+
+  send(packet: PacketBytes): void {
+    // A broken pipe means that the child has ended, and its exit status says why.
+    this.#sent = this.#writer.write(packet).catch(() => {});
+  }
+
+  /** Resolves when all that was sent is in the pipe, which the child empties however busy its script is. */
+  sent(): Promise<void> {
+    return this.#sent;
   }
 
   /** Resolves when the process has ended and its pipes are closed. */
@@ -43,11 +53,11 @@ export class ChildProcess {
     return this.#gone;
   }
 
-  async #watch({ onLine, onEnd }: ChildListener): Promise<void> {
+  async #watch({ onPacket, onEnd }: ChildListener): Promise<void> {
     const { stdout, stderr, status } = this.#process;
     const { messageBytes } = this.#limits;
-    const reading = readLines(stdout, onLine, messageBytes).catch((error) => {
-      const tooLong = error instanceof LineTooLong;
+    const reading = readPackets(stdout, (bytes) => onPacket(unpack(bytes)), messageBytes).catch((error) => {
+      const tooLong = error instanceof PacketTooLong;
       onEnd(tooLong ? `it sent a message of more than ${describeBytes(messageBytes)}` : String(error));
     });
     const [exit, complaints] = await Promise.all([status, beginningOf(stderr), reading]);

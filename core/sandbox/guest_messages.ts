@@ -1,14 +1,11 @@
-// A script can tamper with the worker's code, so nothing about a line from the child is taken on trust.
+// A script can tamper with the worker's code, so nothing about a packet from the child is taken on trust.
+import { attach } from "./attachments.ts";
 import type { Ask, LogLine, Thrown } from "./protocol.ts";
 
 export class MalformedMessage extends Error {}
 
-export function parseReply(json: string): unknown {
-  try {
-    return json === "" ? undefined : JSON.parse(json);
-  } catch {
-    throw new MalformedMessage();
-  }
+export function parseReply(json: string, numbers: Float64Array): unknown {
+  return wellFormed(() => attach(json, numbers));
 }
 
 export function parseLog(json: string): LogLine {
@@ -36,7 +33,15 @@ export function parseAsk(json: string): Ask {
 }
 
 function fieldsOf(json: string): Record<string, unknown> {
-  return Object(parseReply(json));
+  return Object(wellFormed(() => JSON.parse(json)));
+}
+
+function wellFormed(parse: () => unknown): unknown {
+  try {
+    return parse();
+  } catch {
+    throw new MalformedMessage();
+  }
 }
 
 function textOf(value: unknown): string {

@@ -1,6 +1,6 @@
-// The host and the child exchange lines: one character that says what the line is, then JSON.
+// The host and the child exchange packets of these kinds.
 
-export const TO_GUEST = { start: "S", request: "Q", answer: "A", ping: "P" } as const;
+export const TO_GUEST = { worker: "W", start: "S", request: "Q", answer: "A", ping: "P" } as const;
 export const TO_HOST = { reply: "q", threw: "t", ask: "a", log: "l", pong: "p", crashed: "c" } as const;
 
 /** The child reports this by exit code, because the pipe belongs to the worker. */

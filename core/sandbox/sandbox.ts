@@ -1,4 +1,5 @@
 import { getHeapStatistics } from "node:v8";
+import { detach } from "./attachments.ts";
 import type { Bundle } from "./bundle.ts";
 import { ChildProcess } from "./child_process.ts";
 import { type ChildSources, childSources } from "./child_sources.ts";
@@ -8,6 +9,7 @@ import { MalformedMessage, parseAsk, parseLog, parseReply, parseThrown } from ".
 import { harmlessText } from "./harmless_text.ts";
 import { DEFAULT_LIMITS, describeBytes, type Limits } from "./limits.ts";
 import { LogBudget } from "./log_budget.ts";
+import { pack, type Packet, type PacketBytes } from "./packets.ts";
 import { type LogLine, type Thrown, TO_GUEST, TO_HOST } from "./protocol.ts";
 import { TimeBudget } from "./time_budget.ts";
 
@@ -41,7 +43,7 @@ export class Sandbox {
   static async start(bundle: Bundle, options: SandboxOptions): Promise<Sandbox> {
     const sandbox = new Sandbox(bundle, await childSources(), options);
     try {
-      await sandbox.#exchange(TO_GUEST.start, bundle.code);
+      await sandbox.#exchange(pack(TO_GUEST.start, JSON.stringify(bundle.code)));
       sandbox.#time.seconds = sandbox.#limits.requestSeconds;
       return sandbox;
     } catch (error) {
@@ -56,15 +58,15 @@ export class Sandbox {
     this.#limits = { ...DEFAULT_LIMITS, ...limits };
     this.#logs = new LogBudget(this.#limits);
     this.#desk = new GrantDesk(grants, bundle.folder, this.#limits, (answer) => {
-      this.#child.send(TO_GUEST.answer + JSON.stringify(answer));
+      this.#child.send(pack(TO_GUEST.answer, JSON.stringify(answer)));
     });
     this.#child = new ChildProcess(sources, this.#limits, {
-      onLine: (line) => this.#receive(line),
+      onPacket: (packet) => this.#receive(packet),
       onEnd: (reason) => this.#stop(reason),
     });
     this.#time = new TimeBudget(STARTUP_SECONDS, {
       isWorking: () => this.#pending.length > 0 && !this.#desk.isBusy,
-      ping: () => this.#child.send(TO_GUEST.ping),
+      ping: () => this.#child.send(pack(TO_GUEST.ping)),
       onSpent: (seconds) => this.#stop(`it ran for ${seconds} s without yielding to the simulation`),
     });
   }
@@ -75,11 +77,16 @@ export class Sandbox {
   }
 
   /**
-   * JSON in, untrusted JSON out. Several requests may be in flight; they are handled one after another, in order.
+   * JSON in, untrusted JSON out, both with any attachments. Requests in flight are handled one by one, in order.
    * If the runtime's handler throws, only that request fails. If the script is stopped, all do from then on.
    */
-  request(message: unknown): Promise<unknown> {
-    return this.#exchange(TO_GUEST.request, message);
+  async request(message: unknown): Promise<unknown> {
+    return await this.#exchange(pack(TO_GUEST.request, ...detach(message)));
+  }
+
+  /** Resolves once the requests so far have left the host. A long one leaves only while the host waits. */
+  sent(): Promise<void> {
+    return this.#child.sent();
   }
 
   /** Ends the script, rejects pending requests and resolves when the process is gone. */
@@ -88,32 +95,32 @@ export class Sandbox {
     await Promise.all([this.#child.kill(), this.#desk.close()]);
   }
 
-  async #exchange(kind: string, message: unknown): Promise<unknown> {
+  async #exchange(packet: PacketBytes): Promise<unknown> {
     if (this.#failure) throw this.#failure;
-    this.#child.send(kind + (JSON.stringify(message) ?? ""));
+    this.#child.send(packet);
     const reply = Promise.withResolvers<unknown>();
     this.#pending.push(reply);
     return await reply.promise;
   }
 
-  #receive(line: string): void {
+  #receive(packet: Packet): void {
     if (this.#failure) return;
     try {
-      this.#dispatch(line[0], line.slice(1));
+      this.#dispatch(packet);
     } catch (error) {
       if (!(error instanceof MalformedMessage)) throw error;
       this.#stop("it sent a malformed message");
     }
   }
 
-  #dispatch(kind: string, json: string): void {
+  #dispatch({ kind, json, numbers }: Packet): void {
     switch (kind) {
       case TO_HOST.reply: {
         const { hostHeapBytes } = this.#limits;
         if (getHeapStatistics().used_heap_size > hostHeapBytes) {
           return this.#stop(`the world had grown to more than ${describeBytes(hostHeapBytes)} of the host's memory`);
         }
-        const reply = parseReply(json);
+        const reply = parseReply(json, numbers);
         return this.#finishRequest().resolve(reply);
       }
       case TO_HOST.threw: {

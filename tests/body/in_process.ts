@@ -7,6 +7,8 @@ import type { Guest } from "../../core/engine/peer.ts";
 import { type Cast, startEngine, type StartOptions } from "../../core/engine/start.ts";
 import { inHostGuest } from "../../core/host/in_host_guest.ts";
 import { levelFiles } from "../../core/host/level_files.ts";
+import { attach, detach } from "../../core/sandbox/attachments.ts";
+import { pack, unpack } from "../../core/sandbox/packets.ts";
 import type { Scenario } from "../../core/sdk/scenario.ts";
 import { serve } from "../../core/sdk/worker.ts";
 
@@ -43,7 +45,8 @@ function guestFor(scenario: Scenario): Guest {
 }
 
 function overWire(message: unknown) {
-  return JSON.parse(JSON.stringify(message));
+  const { json, numbers } = unpack(pack("Q", ...detach(message)));
+  return attach(json, numbers);
 }
 
 /** The runtime takes over clocks, timers and randomness as it loads, and the test runner needs them back. */

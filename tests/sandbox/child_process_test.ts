@@ -28,11 +28,13 @@ describe("the child process", () => {
       for (const attempt of [${attempts.map(([expression]) => `async () => ${expression}`).join(",")}]) {
         outcomes.push(await attempt().then(() => "it worked", (error) => error.message));
       }
-      console.log(JSON.stringify(outcomes));`;
+      const text = new TextEncoder().encode(JSON.stringify(outcomes));
+      Deno.stdout.writeSync(new Uint8Array(Uint32Array.of(text.length, 0, 0, 0).buffer));
+      Deno.stdout.writeSync(text);`;
 
     const { promise, resolve, reject } = Promise.withResolvers<string>();
     const child = new ChildProcess({ ...await childSources(), worker }, DEFAULT_LIMITS, {
-      onLine: resolve,
+      onPacket: ({ json }) => resolve(json),
       onEnd: reject,
     });
     const outcomes = JSON.parse(await promise.finally(() => child.kill()));

@@ -1,6 +1,6 @@
 // The entry of the child process. This thread runs none of the script's code, so it can still watch the pipe and
-// the memory while the worker spins. The first line it reads is the worker's source; it passes on the rest.
-import { readLines } from "../lines.ts";
+// the memory while the worker spins. The first packet it reads is the worker's source; it passes on the rest.
+import { readPackets, unpack } from "../packets.ts";
 import { EXIT_OUT_OF_MEMORY } from "../protocol.ts";
 
 const MEMORY_CHECK_MS = 10;
@@ -18,9 +18,9 @@ function startWorker(source: string): Worker {
 setInterval(checkMemory, MEMORY_CHECK_MS);
 let worker: Worker | undefined;
 try {
-  await readLines(Deno.stdin.readable, (line) => {
-    if (worker) worker.postMessage(line);
-    else worker = startWorker(JSON.parse(line));
+  await readPackets(Deno.stdin.readable, (bytes) => {
+    if (worker) worker.postMessage(bytes.buffer, [bytes.buffer]);
+    else worker = startWorker(JSON.parse(unpack(bytes).json));
   });
 } finally {
   // The pipe closes however the host ends, SIGKILL included.

@@ -2,6 +2,8 @@
 import { AsyncLocalStorage, AsyncResource } from "node:async_hooks";
 import { runInThisContext } from "node:vm";
 import type { GuestHost, Serve } from "../../wire/guest.ts";
+import { attach, detach } from "../attachments.ts";
+import { pack, type Packet, type PacketBytes, unpack } from "../packets.ts";
 import { BUNDLE_FILE, type Thrown, TO_GUEST, TO_HOST } from "../protocol.ts";
 import { createConsole } from "./console.ts";
 import { grantedCalls } from "./granted_calls.ts";
@@ -13,16 +15,14 @@ const STACK_FRAMES = 50;
 
 const { parse, stringify } = JSON;
 const { inspect, stdout: wire } = Deno;
-const encoder = new TextEncoder();
 
 /** Blocks while the pipe is full, so a flood waits for the host and never holds up the thread that watches. */
-function post(line: string): void {
-  const bytes = encoder.encode(line + "\n");
+function post(bytes: PacketBytes): void {
   for (let written = 0; written < bytes.length;) written += wire.writeSync(bytes.subarray(written));
 }
 
 function send(kind: string, value?: unknown): void {
-  post(kind + (stringify(value) ?? ""));
+  post(pack(kind, stringify(value)));
 }
 
 function describe(error: unknown): Thrown {
@@ -53,18 +53,18 @@ async function start(code: string): Promise<void> {
     asyncHooks: { AsyncLocalStorage, AsyncResource },
     start: (serve: Serve, load: Parameters<Serve>[0]) => void (handle = serve(load, host)),
   });
-  send(TO_HOST.reply);
+  post(pack(TO_HOST.reply, ...detach(undefined)));
 }
 
-async function respond(request: string): Promise<void> {
-  let line: string;
+async function respond({ json, numbers }: Packet): Promise<void> {
+  let answer: PacketBytes;
   try {
-    line = TO_HOST.reply + (stringify(await handle(request === "" ? undefined : parse(request))) ?? "");
+    answer = pack(TO_HOST.reply, ...detach(await handle(attach(json, numbers))));
   } catch (error) {
-    line = TO_HOST.threw + stringify(describe(error));
+    answer = pack(TO_HOST.threw, stringify(describe(error)));
   }
   if (hostRequests.outstanding) await hostRequests.settle();
-  post(line);
+  post(answer);
 }
 
 function uncaught(event: Event, error: unknown): void {
@@ -79,17 +79,16 @@ function uncaught(event: Event, error: unknown): void {
 addEventListener("error", (event) => uncaught(event, event.error));
 addEventListener("unhandledrejection", (event) => uncaught(event, event.reason));
 addEventListener("message", (event) => {
-  const line = (event as MessageEvent<string>).data;
-  const body = line.slice(1);
-  switch (line[0]) {
+  const packet = unpack(new Uint8Array((event as MessageEvent<ArrayBuffer>).data));
+  switch (packet.kind) {
     case TO_GUEST.start:
-      turn = start(parse(body)).catch(crash);
+      turn = start(parse(packet.json)).catch(crash);
       return;
     case TO_GUEST.request:
-      turn = turn.then(() => respond(body)).catch(crash);
+      turn = turn.then(() => respond(packet)).catch(crash);
       return;
     case TO_GUEST.answer:
-      return hostRequests.answer(parse(body));
+      return hostRequests.answer(parse(packet.json));
     case TO_GUEST.ping:
       return send(TO_HOST.pong);
   }

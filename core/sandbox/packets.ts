@@ -1,0 +1,73 @@
+// What crosses the pipes to a child process: a header, some raw numbers, and JSON.
+
+/** Four 32-bit words, which keeps the numbers behind them aligned. */
+const HEADER_BYTES = 16;
+const [BODY_BYTES, KIND, NUMBERS] = [0, 1, 2];
+const NUMBER_BYTES = Float64Array.BYTES_PER_ELEMENT;
+
+export interface Packet {
+  /** One character that says what it is. */
+  kind: string;
+  json: string;
+  numbers: Float64Array;
+}
+
+export type PacketBytes = Uint8Array<ArrayBuffer>;
+
+export class PacketTooLong extends Error {}
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+/** The numbers arrive joined into one array. */
+export function pack(kind: string, json = "", numbers: readonly Float64Array[] = []): PacketBytes {
+  const text = encoder.encode(json);
+  const count = numbers.reduce((sum, { length }) => sum + length, 0);
+  const bytes = new Uint8Array(HEADER_BYTES + count * NUMBER_BYTES + text.length);
+  new Uint32Array(bytes.buffer, 0, 3).set([bytes.length - HEADER_BYTES, kind.charCodeAt(0), count]);
+  let offset = HEADER_BYTES;
+  for (const part of numbers) {
+    new Float64Array(bytes.buffer, offset, part.length).set(part);
+    offset += part.byteLength;
+  }
+  bytes.set(text, offset);
+  return bytes;
+}
+
+/** Whatever the header claims, it reads nothing beyond the packet. */
+export function unpack({ buffer, length }: PacketBytes): Packet {
+  const header = new Uint32Array(buffer, 0, 3);
+  const count = Math.min(header[NUMBERS], Math.floor((length - HEADER_BYTES) / NUMBER_BYTES));
+  return {
+    kind: String.fromCharCode(header[KIND]),
+    json: decoder.decode(new Uint8Array(buffer, HEADER_BYTES + count * NUMBER_BYTES)),
+    numbers: new Float64Array(buffer, HEADER_BYTES, count),
+  };
+}
+
+/** Hands on each packet, in a buffer of its own, until the stream ends. It never holds more than `mostBytes` of one. */
+export async function readPackets(
+  stream: ReadableStream<Uint8Array>,
+  onPacket: (bytes: PacketBytes) => void,
+  mostBytes = Infinity,
+): Promise<void> {
+  const header = new Uint8Array(HEADER_BYTES);
+  const words = new Uint32Array(header.buffer);
+  let [filling, filled] = [header, 0];
+  for await (const chunk of stream) {
+    for (let start = 0; start < chunk.length;) {
+      const piece = chunk.subarray(start, start + filling.length - filled);
+      filling.set(piece, filled);
+      filled += piece.length;
+      start += piece.length;
+      if (filling === header && filled === HEADER_BYTES) {
+        if (words[BODY_BYTES] > mostBytes) throw new PacketTooLong();
+        filling = new Uint8Array(HEADER_BYTES + words[BODY_BYTES]);
+        filling.set(header);
+      }
+      if (filled < filling.length) continue;
+      onPacket(filling);
+      [filling, filled] = [header, 0];
+    }
+  }
+}
