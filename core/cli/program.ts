@@ -6,6 +6,7 @@ import { addNewCommand } from "./new_command.ts";
 import { addOntologyCommand } from "./ontology_command.ts";
 import { addPluginCommands } from "./plugin_command.ts";
 import { addProjectCommands } from "./project_commands.ts";
+import { addReplayCommand } from "./replay_command.ts";
 import { addRunCommand } from "./run_command.ts";
 import { addServeCommand } from "./serve_command.ts";
 import { addSweepCommand } from "./sweep_command.ts";
@@ -17,6 +18,7 @@ const COMMANDS = [
   addProjectCommands,
   addRunCommand,
   addServeCommand,
+  addReplayCommand,
   addSweepCommand,
   addWorkerCommand,
   addLlmCommand,
@@ -29,6 +31,7 @@ export function createProgram(): Command {
   const program = new Command("incarna")
     .description("A scriptable sandbox for intelligent virtual agents.")
     .version(manifest.version)
+    .addHelpText("after", "\nExamples:\n  incarna serve fire-incident\n  incarna new my-world\n  incarna run --help")
     .exitOverride();
   for (const addCommand of COMMANDS) addCommand(program);
   return program;

@@ -2,8 +2,9 @@ import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { basename, dirname, join, parse, relative } from "node:path";
 import type { Command } from "commander";
-import { findScenario } from "../host/bundled_scenarios.ts";
+import { bundledScenarios, findScenario } from "../host/bundled_scenarios.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
+import { isWithin } from "../sandbox/paths.ts";
 import { addHostedMindOptions, type HostedMindFlags, toHostMinds } from "./hosted_mind_options.ts";
 import { addScenarioOptions, type ScenarioFlags, toRunOptions, wholeNumber } from "./scenario_options.ts";
 import { userFolder, userPath } from "./user_path.ts";
@@ -13,6 +14,7 @@ interface ServeFlags extends ScenarioFlags, HostedMindFlags {
   host?: string;
   data?: string;
   waitFor?: string[];
+  record?: string | false;
   open: boolean;
 }
 
@@ -21,7 +23,9 @@ const OPENERS: Record<string, string[]> = { darwin: ["open"], windows: ["rundll3
 
 export function addServeCommand(program: Command): void {
   const command = addScenarioOptions(
-    program.command("serve").description("run a scenario in real time, show it in the browser, and reload it on save"),
+    program.command("serve").description(
+      "run a scenario in real time, show it in the browser and reload it on save; or show a recording",
+    ),
   )
     .option("--port <n>", "the port to listen on; 0 picks a free one", wholeNumber(65_535))
     .option("--host <address>", "the address to listen on (default: this machine only)")
@@ -31,14 +35,19 @@ export function addServeCommand(program: Command): void {
       "hold the first tick until outside minds have claimed these, as in ada,ben",
       (ids) => ids.split(","),
     )
+    .option("--record <file>", "record the run in this file (default: one for each run, in the data folder)")
+    .option("--no-record", "record nothing; the viewer then cannot rewind")
     .option("--no-open", "do not open the browser");
   addHostedMindOptions(command)
-    .addHelpText("after", "\nExample:\n  incarna serve fire-incident --set people=3")
+    .addHelpText("after", "\nExample:\n  incarna serve fire-incident --set people=3\n  incarna serve fire.rec")
     .action(serveScenario);
 }
 
 async function serveScenario(scenario: string, flags: ServeFlags): Promise<void> {
-  const [{ serve }, { startRun }] = await Promise.all([import("../server/serve.ts"), import("../host/start_run.ts")]);
+  const [{ serve }, { servedSource }] = await Promise.all([
+    import("../server/serve.ts"),
+    import("../host/served_source.ts"),
+  ]);
   const notify = (text: string): void => console.error("%s", harmlessText(text));
   const data = flags.data === undefined ? defaultDataFolder(scenario, flags.level) : userPath(flags.data);
   const server = await serve({
@@ -48,10 +57,7 @@ async function serveScenario(scenario: string, flags: ServeFlags): Promise<void>
     waitFor: flags.waitFor,
     hostMinds: toHostMinds(flags, notify),
     onNotice: notify,
-    async load(level, seed = flags.seed) {
-      const run = await startRun(scenario, { ...toRunOptions(flags), seed, ...level && { level } });
-      return { run, files: run.files };
-    },
+    ...servedSource(scenario, toRunOptions(flags), { data, record: flags.record, onNotice: notify }),
   });
   const { edit, view } = server;
   console.log(
@@ -70,7 +76,10 @@ async function serveScenario(scenario: string, flags: ServeFlags): Promise<void>
 function defaultDataFolder(scenario: string, level: string | undefined): string {
   const script = findScenario(scenario, userFolder());
   const name = parse(script).name === "scenario" ? basename(dirname(script)) : parse(script).name;
-  const paths = [script, ...level === undefined ? [] : [userPath(level)]].map((path) => relative(userFolder(), path));
+  // A bundled scenario's path changes with each version that is installed.
+  const isBundled = bundledScenarios().includes(scenario) && !isWithin(userPath(scenario), script);
+  const paths = [isBundled ? `bundled:${scenario}` : relative(userFolder(), script)];
+  if (level !== undefined) paths.push(relative(userFolder(), userPath(level)));
   const hash = createHash("sha256").update(paths.join("\n")).digest("hex").slice(0, PATH_HASH_CHARACTERS);
   return join(userFolder(), ".incarna", "data", `${name}-${hash}`);
 }

@@ -1,10 +1,16 @@
 import { closeSync, existsSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
+import type { Command } from "commander";
 import { InputError } from "../basics/input_error.ts";
+import { isRecording } from "../recording/file/block_reader.ts";
 import type { TraceRecord } from "../wire/report.ts";
 
 const BUFFERED_CHARACTERS = 1 << 16;
 const MAX_TRACE_CHARACTERS = 2 ** 31;
+
+export function addTraceOption(command: Command): Command {
+  return command.option("--trace <file>", "write all that happens to this file, as JSON Lines");
+}
 
 /** Writes a trace as JSON Lines. The file is opened at the first write, so a script that fails to load spares it. */
 export class TraceFile {
@@ -14,6 +20,10 @@ export class TraceFile {
   #failure: InputError | undefined;
 
   constructor(private readonly path: string) {
+    const precious = /\.[cm]?[jt]sx?$/i.test(path) ? "script" : isRecording(path) && "recording";
+    if (precious) {
+      throw new InputError(`--trace would overwrite a ${precious}: ${basename(path)}. Name a file such as run.jsonl.`);
+    }
     if (existsSync(path) && statSync(path).isDirectory()) {
       throw new InputError("This is a folder. Name a file for the trace, such as run.jsonl.", path);
     }

@@ -14,7 +14,7 @@ import { applyMindCommand } from "./mind_commands.ts";
 import { GuestFailure, type Peer } from "./peer.ts";
 import { dismiss } from "./dismiss.ts";
 import { actPhase, guard, sensePhase } from "./phases.ts";
-import type { Driver, Reins, Run, Verdict } from "./run.ts";
+import type { Driver, Reins, Run, RunObserver, Verdict } from "./run.ts";
 import type { State } from "./state.ts";
 import { applyWorldCommand } from "./world_commands.ts";
 
@@ -23,6 +23,7 @@ const RESULTS = ["report", "row", "fault"];
 
 /** The tick: apply what the minds said two ticks ago, act, move, sense, and let the minds think again. */
 export class Engine implements Run {
+  observer: RunObserver | undefined;
   /** The script's answers to the last ticks, oldest first. They are being worked out while the world moves on. */
   readonly #thoughts: { tick: number; reply: Promise<ThinkReply | GuestFailure> }[] = [];
   readonly #inputs: Inputs;
@@ -40,7 +41,7 @@ export class Engine implements Run {
     private readonly scenario: ScenarioManifest,
     readonly params: JsonMap,
   ) {
-    this.#inputs = new Inputs(state);
+    this.#inputs = new Inputs(state, (batch) => this.observer?.applied(batch));
     this.#inspector = new Inspector(state, script);
     this.#layout = state.world.settle();
     this.#think("think");
@@ -109,6 +110,7 @@ export class Engine implements Run {
     this.#stepping = true;
     try {
       await this.#tick();
+      this.observer?.ticked(this.state.tick);
     } finally {
       this.#stepping = false;
     }
@@ -135,6 +137,7 @@ export class Engine implements Run {
       this.#apply(await reply, tick, (type) => RESULTS.includes(type));
     }
     this.state.journal.closeTick();
+    this.observer?.finished();
   }
 
   onTrace(listener: (record: TraceRecord) => void, kinds?: readonly string[]): () => void {
@@ -160,6 +163,7 @@ export class Engine implements Run {
 
   async close(): Promise<void> {
     this.#inputs.close();
+    await this.observer?.close();
     await Promise.all([...new Set([this.script, ...this.state.plugins.peers()])].map(({ guest }) => guest.close()));
   }
 

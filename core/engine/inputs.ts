@@ -17,12 +17,20 @@ type Input =
   | { type: "take over" | "hand back"; by: string; agent: string }
   | { type: "mind"; by: string; agent: string; command: MindCommand };
 
+export interface AppliedInput {
+  input: Input;
+  /** Tells one driver's hold on a body from another's. */
+  reins: number | undefined;
+  refused: boolean;
+}
+
 /** What comes from outside the script, waiting for the next tick boundary. */
 export class Inputs {
-  readonly #waiting: { input: Input; driver?: Driver; settle(reason: string | null): void }[] = [];
+  readonly #waiting: { input: Input; driver?: Driver; reins?: number; settle(reason: string | null): void }[] = [];
+  #reinsGiven = 0;
   #closed = false;
 
-  constructor(private readonly state: State) {}
+  constructor(private readonly state: State, private readonly onApplied: (batch: readonly AppliedInput[]) => void) {}
 
   submit(given: WorldCommand, by: string): Verdict {
     return checked(worldCommand, given, (command) => this.#enqueue({ type: "world", by, command }));
@@ -31,7 +39,8 @@ export class Inputs {
   drive(agent: string, given: Driver): Reins {
     // An object of its own, so that reins which were handed back stay dead if their driver takes the body again.
     const driver: Driver = { name: given.name, receive: (notice) => given.receive(notice) };
-    const enqueue = (input: Input): Verdict => this.#enqueue(input, driver);
+    const reins = this.#reinsGiven++;
+    const enqueue = (input: Input): Verdict => this.#enqueue(input, driver, reins);
     const by = driver.name;
     return {
       taken: enqueue({ type: "take over", by, agent }),
@@ -42,14 +51,24 @@ export class Inputs {
 
   /** Call it between ticks. */
   applyWaiting(): void {
-    const { journal } = this.state;
+    if (this.#waiting.length === 0) return;
+    const { journal, world } = this.state;
+    // A watcher who reads the layout between ticks settles the world. Settled here on either side, it cannot matter.
+    world.settle();
+    const batch: AppliedInput[] = [];
     // They belong to the coming tick, however long before it they are applied, so that their notices and events do too.
     journal.tick++;
     try {
-      for (const { input, driver, settle } of this.#waiting.splice(0)) settle(this.#attempt(input, driver));
+      for (const { input, driver, reins, settle } of this.#waiting.splice(0)) {
+        const reason = this.#attempt(input, driver);
+        batch.push({ input, reins, refused: reason !== null });
+        settle(reason);
+      }
     } finally {
       journal.tick--;
     }
+    world.settle();
+    this.onApplied(batch);
   }
 
   close(): void {
@@ -57,12 +76,12 @@ export class Inputs {
     for (const { settle } of this.#waiting.splice(0)) settle(CLOSED);
   }
 
-  #enqueue(input: Input, driver?: Driver): Verdict {
+  #enqueue(input: Input, driver?: Driver, reins?: number): Verdict {
     if (this.#closed) return Promise.resolve(CLOSED);
     if (this.#waiting.length >= MAX_WAITING_INPUTS) {
       return Promise.resolve(`More than ${MAX_WAITING_INPUTS} inputs are waiting for the next tick.`);
     }
-    return new Promise((settle) => this.#waiting.push({ input, driver, settle }));
+    return new Promise((settle) => this.#waiting.push({ input, driver, reins, settle }));
   }
 
   #attempt(input: Input, driver: Driver | undefined): string | null {

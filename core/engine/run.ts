@@ -6,6 +6,7 @@ import type { Layout } from "../wire/layout.ts";
 import type { Notice } from "../wire/notices.ts";
 import type { AgentSummary, Fault, MindView, Timings, TraceRecord } from "../wire/report.ts";
 import type { Store } from "../wire/store.ts";
+import type { AppliedInput } from "./inputs.ts";
 
 /** Null once an input has been applied, or else the reason why it was refused. A refusal is no fault of the run's. */
 export type Verdict = Promise<string | null>;
@@ -24,6 +25,16 @@ export interface Reins {
   send(command: MindCommand): Verdict;
   /** The body's own mind then starts afresh. */
   handBack(): Verdict;
+}
+
+/** Is told of each turn that a run takes, in order, which is what a recording is made from. */
+export interface RunObserver {
+  applied(batch: readonly AppliedInput[]): void;
+  ticked(tick: number): void;
+  /** The script has had its last word. */
+  finished(): void;
+  /** The run waits for this before it ends its workers. */
+  close(): Promise<void>;
 }
 
 /** A scenario that has been set up, as those who drive or watch it see it. */

@@ -20,6 +20,8 @@ export interface Cast {
   /** The concepts that need no declaring. */
   concepts: readonly Concept[];
   script: Guest;
+  /** Starts one more sandbox of the script. They are numbered from 1. */
+  shard?(index: number): Promise<Guest>;
   /** Given the engine's store, which a guest in the host reads directly. */
   plugins(store: Store): Guest[];
   /** Each after those whose concepts it builds on. */
@@ -34,10 +36,13 @@ export interface StartOptions {
   params: Readonly<Record<string, unknown>>;
   /** Listens from the first command of setup. */
   onTrace?(record: TraceRecord): void;
+  /** Listens only until the run has been set up. */
+  onSetupTrace?(record: TraceRecord): void;
 }
 
 /** Loads a script and its plugins and runs its setup. Rejects with an InputError or a GuestFailure. */
-export async function startEngine(cast: Cast, { seed, params: given, onTrace }: StartOptions): Promise<Engine> {
+export async function startEngine(cast: Cast, options: StartOptions): Promise<Engine> {
+  const { seed, params: given, onTrace, onSetupTrace } = options;
   const ontology = new Ontology(cast.concepts);
   const store = new Store(ontology);
   const script = new Peer(cast.script, store);
@@ -58,6 +63,8 @@ export async function startEngine(cast: Cast, { seed, params: given, onTrace }: 
   const state = new State(store, seed, plugins, { minds: scenario.minds, context });
   state.bodies.actions.observers.push(plugins);
   if (onTrace) state.journal.onTrace(onTrace);
+  using setup = new DisposableStack();
+  if (onSetupTrace) setup.defer(state.journal.onTrace(onSetupTrace));
   const request = { type: "setup", concepts: ontology.all(), params, context } as const;
   for (const peer of installed) {
     const supervisor = peer.supervisor!;

@@ -4,17 +4,20 @@ import { type Guest, Peer } from "../engine/peer.ts";
 import { checkField } from "../ontology/check_field.ts";
 import type { Declaration } from "../ontology/concept.ts";
 import { InputError } from "../basics/input_error.ts";
-import type { Ontology } from "../ontology/ontology.ts";
-import { type Bundle, bundle, BundleError, type PluginModules } from "../sandbox/bundle.ts";
+import { Ontology } from "../ontology/ontology.ts";
+import { bundle, BundleError, type PluginModules } from "../sandbox/bundle.ts";
 import { type Grants, NO_GRANTS } from "../sandbox/grants.ts";
 import type { FoundPlugin } from "../sandbox/install/find_plugin.ts";
+import type { Permissions } from "../sandbox/install/permissions.ts";
 import { DEFAULT_LIMITS, type Limits, PLUGIN_LIMITS } from "../sandbox/limits.ts";
+import { packCode, type PackedCode, unpackCode } from "../sandbox/packed_code.ts";
 import { PluginDesk } from "../sandbox/plugin_desk.ts";
 import type { LogLine } from "../sandbox/protocol.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
 import { type DescribeReply, describeReply } from "../wire/replies.ts";
 import type { Request } from "../wire/requests.ts";
 import { Store } from "../wire/store.ts";
+import { BUNDLED_CONCEPTS } from "./bundled_concepts.ts";
 import { RUNTIME } from "./sandboxed_guest.ts";
 
 const NO_DIRECT_CALLS: Grants = {
@@ -36,9 +39,10 @@ export class CommunityGuest implements Guest {
   readonly name: string;
   /** Known once it has been described. */
   confinement!: Confinement;
+  foundations: string[] = [];
   readonly #limits: Limits;
   readonly #desk: PluginDesk;
-  readonly #bundle: Bundle;
+  readonly #bundle: ReturnType<typeof unpackCode>;
   #sandbox: Promise<Sandbox>;
 
   static async start(plugin: FoundPlugin, setting: CommunitySetting, modules: PluginModules): Promise<CommunityGuest> {
@@ -53,23 +57,28 @@ export class CommunityGuest implements Guest {
       if (!(error instanceof BundleError) || error.place === undefined || isAbsolute(error.place)) throw error;
       throw new BundleError(error.problem, `${name}/${error.place}`, error.files);
     });
-    return new CommunityGuest(plugin, setting, { ...bundled, name });
+    return new CommunityGuest({ ...packCode(bundled), name }, plugin.permissions, setting, bundled.files);
   }
 
-  private constructor(private readonly plugin: FoundPlugin, private readonly setting: CommunitySetting, code: Bundle) {
+  /** @param files The author's files that went into it. */
+  constructor(
+    readonly code: PackedCode,
+    readonly permissions: Permissions,
+    private readonly setting: CommunitySetting,
+    readonly files: string[] = [],
+  ) {
     this.name = code.name;
-    this.#bundle = code;
+    this.#bundle = unpackCode(code, setting.project);
     this.#limits = { ...DEFAULT_LIMITS, ...PLUGIN_LIMITS, ...setting.limits };
-    this.#desk = new PluginDesk(plugin.permissions, setting.project, this.#limits);
+    this.#desk = new PluginDesk(permissions, setting.project, this.#limits);
     this.#sandbox = this.#launch();
   }
 
-  get files(): string[] {
-    return this.#bundle.files;
-  }
-
-  /** Loads it and checks what it declares. `ontology` holds all that it may build on, and gains its own concepts. */
-  async describe(ontology: Ontology): Promise<DescribeReply> {
+  /** Loads it and checks what it declares. `foundations` are the plugins that it may build on, in order. */
+  async describe(foundations: readonly CommunityGuest[]): Promise<DescribeReply> {
+    const ontology = new Ontology(BUNDLED_CONCEPTS);
+    for (const other of foundations) for (const concept of other.confinement.concepts) ontology.declare(concept);
+    this.foundations = foundations.map(({ name }) => name);
     const peer = new Peer(this, new Store(ontology));
     const reply = await peer.ask({ type: "describe", seed: this.setting.seed }, describeReply);
     const [definition] = reply.plugins;
@@ -96,7 +105,7 @@ export class CommunityGuest implements Guest {
       placed("", () => checkField(spec, `the option "${name}"`)),
     ]);
 
-    const { read, change } = this.plugin.permissions;
+    const { read, change } = this.permissions;
     this.confinement = {
       concepts: own.map(({ kind, name, parents, options }): Declaration => ({ kind, name, parents, options })),
       options: Object.fromEntries(options),

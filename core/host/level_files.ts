@@ -38,22 +38,30 @@ export function openLevel(path: string, name: string, admit: (path: string) => v
 /** The levels open to one run. The path of each file that is asked for is added to `watched`. */
 export function levelFiles(
   script: string,
-  { level, levelSettings, from = Deno.cwd(), grants }: LevelChoice & { from?: string; grants?: { read: string[] } },
+  options: LevelChoice & { from?: string; grants?: { read: string[] } },
   watched: string[],
 ): LevelFiles {
+  const { levelSettings, grants } = options;
   const folder = dirname(realPath(script) ?? script);
-  const watch = (path: string): void => void watched.push(path);
   const admit = (path: string): void => {
     // The name is checked before the disk is touched, so that a refusal does not tell whether the file exists.
     checkReadable(path, folder, grants?.read ?? []);
     checkReadable(realPath(path) ?? path, folder, grants?.read ?? []);
-    watch(path);
+    watched.push(path);
   };
   return {
     settings: levelSettings ?? {},
-    chosen: typeof level === "string" ? openLevel(resolve(from, level), basename(level), watch) : level,
+    chosen: chosenLevel(options, watched),
     open: (path) => openLevel(resolve(folder, path), path, admit),
   };
+}
+
+export function chosenLevel(
+  { level, from = Deno.cwd() }: LevelChoice & { from?: string },
+  watched: string[],
+): LevelFile | undefined {
+  if (typeof level !== "string") return level;
+  return openLevel(resolve(from, level), basename(level), (path) => void watched.push(path));
 }
 
 /** A script may load what lies where it could import from, and what the user granted. */

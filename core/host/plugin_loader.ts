@@ -1,15 +1,13 @@
 import { join } from "node:path";
 import { InputError } from "../basics/input_error.ts";
-import { Ontology } from "../ontology/ontology.ts";
 import { conceptModule } from "../sandbox/install/concept_module.ts";
 import type { FoundPlugin } from "../sandbox/install/find_plugin.ts";
 import type { Inspection } from "../sandbox/install/installer.ts";
 import { MANIFEST_FILE } from "../sandbox/install/layout.ts";
-import { BUNDLED_CONCEPTS } from "./bundled_concepts.ts";
 import { CommunityGuest, type CommunitySetting } from "./community_guest.ts";
 
 /** Each is a process. */
-const MAX_PLUGINS = 32;
+export const MAX_PLUGINS = 32;
 
 export interface LoadedPlugin extends Inspection {
   found: FoundPlugin;
@@ -75,9 +73,7 @@ export class PluginLoader {
   async #inspect(guest: CommunityGuest): Promise<Inspection> {
     const needs = [...this.#needs.get(guest.name)!].sort();
     const foundations = this.inOrder(needs);
-    const ontology = new Ontology(BUNDLED_CONCEPTS);
-    for (const other of foundations) for (const concept of other.guest.confinement.concepts) ontology.declare(concept);
-    const { plugins: [{ options }] } = await guest.describe(ontology);
+    const { plugins: [{ options }] } = await guest.describe(foundations.map((other) => other.guest));
     const { concepts } = guest.confinement;
     const ownerOf = (concept: string): string | undefined =>
       foundations.find((other) => other.concepts.includes(concept))?.guest.name;

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { GuestFailure } from "../engine/peer.ts";
 import type { JsonMap } from "../basics/json.ts";
 import type { Fault } from "../wire/report.ts";
+import type { PackedScenario } from "./packed_scenario.ts";
 import { DEFAULT_SEED, type RunOptions, type StartedRun, startRun } from "./start_run.ts";
 
 export const DEFAULT_SECONDS = 600;
@@ -20,14 +21,16 @@ export interface RunReport {
   tables?: Record<string, readonly JsonMap[]>;
 }
 
-/** Runs a scenario to its end as fast as it will go. Only a mistake in the input rejects, with an InputError. */
+/**
+ * Runs a scenario to its end as fast as it will go. Only a mistake in the input rejects, with an InputError, or
+ * `signal`, with its reason.
+ */
 export async function runScenario(
-  scenario: string | URL,
-  options: RunOptions & { seconds?: number; prepare?(run: StartedRun): Promise<void> } = {},
+  scenario: string | URL | PackedScenario,
+  options: RunOptions & { seconds?: number; prepare?(run: StartedRun): Promise<void>; signal?: AbortSignal } = {},
 ): Promise<RunReport> {
   const { seconds = DEFAULT_SECONDS, seed = DEFAULT_SEED } = options;
   const began = performance.now();
-  const wallSeconds = (): number => Math.round(performance.now() - began) / 1000;
   let run: StartedRun;
   try {
     run = await startRun(scenario, options);
@@ -35,10 +38,12 @@ export async function runScenario(
     if (!(error instanceof GuestFailure)) throw error;
     const faults = [{ source: error.source, message: error.message }];
     return {
-      scenario: basename(String(scenario)),
+      scenario: typeof scenario === "string" || scenario instanceof URL
+        ? basename(String(scenario))
+        : scenario.script.name,
       seed,
       simSeconds: 0,
-      wallSeconds: wallSeconds(),
+      wallSeconds: secondsSince(began),
       ended: "error",
       hash: "",
       metrics: {},
@@ -48,24 +53,26 @@ export async function runScenario(
 
   try {
     await options.prepare?.(run);
-    while (!run.over && run.time < seconds) await run.step();
+    while (!run.over && run.time < seconds) {
+      await run.step();
+      options.signal?.throwIfAborted();
+    }
     const { over } = run;
     await run.finish();
-    const { name, time, hash, metrics, faults, tables } = run;
-    const ended = faults.length > 0 ? "error" : over ? "done" : "time";
-    const recorded = Object.keys(tables).length > 0 && { tables };
-    return {
-      scenario: name,
-      seed,
-      simSeconds: time,
-      wallSeconds: wallSeconds(),
-      ended,
-      hash,
-      metrics,
-      faults,
-      ...recorded,
-    };
+    return reportOf(run, over, began);
   } finally {
     await run.close();
   }
+}
+
+/** `over` is as it was before the script's last word, and `began` is from `performance.now()`. */
+export function reportOf(run: StartedRun, over: boolean, began: number): RunReport {
+  const { name: scenario, seed, time: simSeconds, hash, metrics, faults, tables } = run;
+  const ended = faults.length > 0 ? "error" : over ? "done" : "time";
+  const recorded = Object.keys(tables).length > 0 && { tables };
+  return { scenario, seed, simSeconds, wallSeconds: secondsSince(began), ended, hash, metrics, faults, ...recorded };
+}
+
+function secondsSince(began: number): number {
+  return Math.round(performance.now() - began) / 1000;
 }

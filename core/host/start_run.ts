@@ -1,19 +1,29 @@
 // The composition root: the one place that joins the engine, the sandbox and the bundled plugins.
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import bundledPlugins from "../../plugins/mod.ts";
+import type { JsonMap } from "../basics/json.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { Guest } from "../engine/peer.ts";
+import { SIMULATION_VERSION } from "../engine/simulation_version.ts";
 import { startEngine } from "../engine/start.ts";
-import type { Grants } from "../sandbox/grants.ts";
+import { chained, type Relay } from "../recording/relay.ts";
+import { Recorder, type RecorderOptions } from "../recording/writing/recorder.ts";
+import { type Bundle, bundle } from "../sandbox/bundle.ts";
+import { type Grants, NO_GRANTS } from "../sandbox/grants.ts";
 import type { Limits } from "../sandbox/limits.ts";
+import { unpackCode } from "../sandbox/packed_code.ts";
 import type { LogLine } from "../sandbox/protocol.ts";
 import type { TraceRecord } from "../wire/report.ts";
 import { BUNDLED_CONCEPTS } from "./bundled_concepts.ts";
 import { findScenario } from "./bundled_scenarios.ts";
 import { inHostGuest } from "./in_host_guest.ts";
-import { type LevelChoice, levelFiles } from "./level_files.ts";
-import { pluginProjectOf, projectPlugins, refreshModule } from "./project_plugins.ts";
-import { type SandboxedGuest, sandboxedGuest } from "./sandboxed_guest.ts";
+import type { LevelChoice } from "./level_files.ts";
+import { KeptLevels } from "./packed_levels.ts";
+import type { Home, PackedScenario } from "./packed_scenario.ts";
+import { relayedGrants, relayedGuest } from "./relayed_guest.ts";
+import { bundledGuest, RUNTIME } from "./sandboxed_guest.ts";
+import { packedSource, projectSource, type ScenarioSource, withFiles } from "./scenario_source.ts";
 
 const BUNDLED_PLUGINS = fileURLToPath(new URL("../../plugins/mod.ts", import.meta.url));
 
@@ -37,62 +47,97 @@ export interface RunOptions extends LevelChoice {
   onTrace?(record: TraceRecord): void;
   /** Stands between the engine and the script, and between it and each installed plugin. */
   interpose?(guest: Guest): Guest;
+  /** The file to record the run in. It is complete once the run has been closed. */
+  record?: string | RecorderOptions;
+  /** For a packed scenario that runs on the machine where it was packed. */
+  home?: Home;
+  /** Gives the run what a recorded one got from its workers and the machine. */
+  replaying?: Relay;
 }
 
-/** A run that has been set up. `files` are those of the script, its levels and its linked plugins, for reloading. */
-export type StartedRun = Engine & { files: string[] };
+/** A run that has been set up. */
+export type StartedRun = Engine & {
+  /** Those of the script, its levels and its linked plugins, for reloading. */
+  files: string[];
+  home: Home | undefined;
+  recorder: Recorder | undefined;
+  /** Its code, with the levels that it loaded. */
+  pack(): PackedScenario;
+};
 
 /**
- * Loads a scenario (a path, a file URL or a bundled name) into a sandbox and sets it up. Close the run when done.
- * A mistake in the script rejects with an InputError, and a crash with a GuestFailure.
+ * Loads a scenario (a path, a file URL, a bundled name or a packed one) into a sandbox and sets it up. Close the run
+ * when done. A mistake in the script rejects with an InputError, and a crash with a GuestFailure.
  */
-export async function startRun(scenario: string | URL, options: RunOptions = {}): Promise<StartedRun> {
-  const {
-    seed = DEFAULT_SEED,
-    params = {},
-    grants,
-    limits,
-    onTrace,
-    onLog = logToStderr,
-    interpose = (guest) => guest,
-  } = options;
-  const entry = findScenario(scenario, options.from ?? Deno.cwd());
-  const project = pluginProjectOf(entry);
-  const loader = projectPlugins({ project, seed, limits, onLog }, grants);
+export async function startRun(scenario: string | URL | PackedScenario, options: RunOptions = {}): Promise<StartedRun> {
+  const { seed = DEFAULT_SEED, params = {}, from = Deno.cwd(), isolate, limits, onTrace, replaying } = options;
+  const { onLog = logToStderr, interpose = (guest) => guest } = options;
+  const warn = (text: string): void => onLog({ level: "warn", label: "warning", text });
+  const record = typeof options.record === "string"
+    ? { path: resolve(from, options.record), onNotice: warn }
+    : options.record;
+  const recorder = record && new Recorder(record);
+  const relay = recorder && replaying ? chained(recorder.tape, replaying) : recorder?.tape ?? replaying;
+  const setting = { ...options, seed, from, onLog };
+  const source = typeof scenario === "string" || scenario instanceof URL
+    ? await projectSource(findScenario(scenario, from), setting)
+    : await packedSource(scenario, setting, options.home);
+
   let engine: Engine | undefined;
-  const guests: SandboxedGuest[] = [];
-  const launch = async (entry: string, grants?: Grants): Promise<SandboxedGuest> => {
-    const guest: SandboxedGuest = await sandboxedGuest(entry, {
+  const launched: Promise<Guest>[] = source.plugins.map((plugin) => Promise.resolve(plugin));
+  const launch = (code: Bundle, grants?: Grants): Promise<Guest> => {
+    launched.push(bundledGuest(code, {
       grants,
       limits,
       onLog(line) {
-        const labelled = { ...line, label: line.label ?? guest.name };
+        const labelled = { ...line, label: line.label ?? code.name };
         engine?.noteLog(labelled);
         onLog(labelled);
       },
-    }, async (name) => (await loader.load(name)).module);
-    guests.push(guest);
-    return guest;
+    }));
+    return launched.at(-1)!;
+  };
+  const script = unpackCode(source.script, source.folder);
+  const shard = async (index: number): Promise<Guest> => {
+    const worker = `script ${index}`;
+    const grants = relayedGrants({ ...options.grants ?? NO_GRANTS, from }, worker, relay);
+    return relayedGuest(interpose(await launch(script, grants)), worker, relay);
   };
 
   try {
-    const script = await launch(entry, grants);
-    const isolated = options.isolate === "all" ? await launch(BUNDLED_PLUGINS) : undefined;
-    for (const plugin of loader.inOrder()) refreshModule(project, plugin);
+    const first = await shard(0);
+    const isolated = isolate && await launch(await bundle({ entry: BUNDLED_PLUGINS, runtime: RUNTIME }));
+    const levels = new KeptLevels(source.levels);
+    const setup: TraceRecord[] = [];
     engine = await startEngine({
       concepts: BUNDLED_CONCEPTS,
-      script: interpose(script),
-      installed: loader.inOrder().map(({ guest }) => interpose(guest)),
-      plugins: (store) => [isolated ?? inHostGuest("bundled plugins", bundledPlugins, store)],
-      levels: levelFiles(entry, options, script.files),
-      warn: (text) => onLog({ level: "warn", label: "warning", text }),
-    }, { seed, params, onTrace });
-    return Object.assign(engine, { files: [...script.files, ...loader.files] });
+      script: first,
+      shard,
+      installed: source.plugins.map((guest) => relayedGuest(interpose(guest), `plugin ${guest.name}`, relay)),
+      plugins: (store) => [
+        isolated ? relayedGuest(isolated, "bundled", relay) : inHostGuest("bundled plugins", bundledPlugins, store),
+      ],
+      levels,
+      warn,
+    }, { seed, params, onTrace, onSetupTrace: recorder && ((record) => void setup.push(record)) });
+    const pack = (): PackedScenario => packOf(source, levels);
+    recorder?.begin(engine, { scenario: pack(), params: params as JsonMap, isolate }, setup.splice(0));
+    return Object.assign(engine, { observer: recorder, recorder, files: source.files, home: source.home, pack });
   } catch (error) {
-    await Promise.all([loader, ...guests].map((guest) => guest.close()));
-    const files = [...guests[0]?.files ?? (error as { files?: string[] }).files ?? [], ...loader.files];
-    throw files.length > 0 ? Object.assign(error as Error, { files }) : error;
+    await Promise.allSettled(launched.map(async (guest) => (await guest).close()));
+    throw withFiles(error, source.files);
   }
+}
+
+function packOf({ script, plugins }: ScenarioSource, levels: KeptLevels): PackedScenario {
+  return {
+    simulation: SIMULATION_VERSION,
+    script,
+    plugins: plugins.map(({ code, foundations, permissions: { read, change, hosts } }) => (
+      { code, foundations, read, change, hosts }
+    )),
+    levels: levels.pack(),
+  };
 }
 
 export function logToStderr({ label, text }: Required<LogLine>): void {

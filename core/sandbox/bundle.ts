@@ -1,13 +1,14 @@
 import { basename, dirname } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { build, type BuildFailure, type BuildOptions, type Message } from "esbuild";
 import { InputError } from "../basics/input_error.ts";
 import { suggest } from "../basics/suggest.ts";
 import { harmlessText } from "./harmless_text.ts";
 import { BRIDGE, confinedModules, NAMESPACE, type PluginModules, ROOT_MODULE } from "./imports/confined_modules.ts";
 import { Resolver, SOURCE_FILE } from "./imports/resolver.ts";
-import { locator } from "./locator.ts";
+import { type CodeMap, codeMap, locator } from "./locator.ts";
 import { isFile, realPath, shownPath } from "./paths.ts";
+import { scriptUrl } from "./script_url.ts";
 
 export type { PluginModules };
 
@@ -18,6 +19,7 @@ export interface Bundle {
   /** The script's folder, where its relative paths start. */
   folder: string;
   code: string;
+  map: CodeMap;
   /** Real paths of the author's own files that went in. */
   files: string[];
   /** "two_doors.ts:12" for the first frame of a worker's stack trace that lies in one of `files`. */
@@ -69,7 +71,7 @@ export async function bundle(options: BundleOptions): Promise<Bundle> {
     banner: { js: `(async function (${BRIDGE}) { "use strict";` },
     footer: { js: "})" },
     supported: { "dynamic-import": false, "import-meta": false, "hashbang": false },
-    define: { "import.meta.url": JSON.stringify(pathToFileURL(entry).href) },
+    define: { "import.meta.url": JSON.stringify(scriptUrl(basename(entry))) },
     sourcemap: "external",
     sourcesContent: false,
     // Drops every comment, and so any sourceMappingURL that the runtime might follow.
@@ -84,12 +86,14 @@ export async function bundle(options: BundleOptions): Promise<Bundle> {
 
   const output = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))!.text;
   const files = [...resolver.authored];
+  const map = codeMap(output(".map"), files, folder);
   return {
     name: basename(entry),
     folder,
     code: output(".js"),
+    map,
     files,
-    locate: locator(() => output(".map"), files, folder),
+    locate: locator(map),
   };
 }
 

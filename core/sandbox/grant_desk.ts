@@ -35,7 +35,8 @@ export class GrantDesk {
     if (this.#queuedBytes > messageBytes) return `${describeBytes(messageBytes)} of fetches at once`;
     this.#unanswered++;
     this.#queue = this.#queue.then(async () => {
-      if (!this.#closed) this.deliver(await this.#answer(ask));
+      const carryOut = (): Promise<Answer> => this.#answer(ask);
+      if (!this.#closed) this.deliver(await (this.grants.through?.(ask, carryOut) ?? carryOut()));
       this.#unanswered--;
       this.#queuedBytes -= bytes;
     });
@@ -61,7 +62,7 @@ export class GrantDesk {
     const bounds = { mostBytes, signal: controller.signal };
     try {
       return ask.kind === "read"
-        ? await grantedRead(ask.path, this.folder, this.grants.read, bounds)
+        ? await grantedRead(ask.path, this.folder, this.grants.read, bounds, this.grants.from)
         : await grantedFetch(ask, this.grants.net, bounds);
     } catch (error) {
       const { name, message } = (controller.signal.reason ?? error) as Error;

@@ -1,21 +1,27 @@
-import { dirname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { dirname, relative, resolve } from "node:path";
 import { boundedBody, type Bounds } from "./bounded_body.ts";
 import { isFile, isWithin, realPath } from "./paths.ts";
 import type { FileAnswer } from "./protocol.ts";
+import { pathFromScript } from "./script_url.ts";
 
-/** Reads a file for a script, if its real path lies within a granted one. `folder` anchors relative paths. */
+/**
+ * Reads a file for a script, if its real path lies within a granted one. `folder` anchors the script's relative paths,
+ * and `from` the one that a refusal advises.
+ */
 export async function grantedRead(
-  asked: string,
+  pathOrUrl: string,
   folder: string,
   granted: string[],
   bounds: Bounds,
+  from?: string,
 ): Promise<FileAnswer> {
-  const path = resolve(folder, asked.startsWith("file:") ? fileURLToPath(asked) : asked);
+  const asked = pathFromScript(pathOrUrl);
+  const path = resolve(folder, asked);
   const realGrants = granted.flatMap((grant) => realPath(grant) ?? []);
   // The name is checked before the disk is touched, so that a refusal does not tell whether the file exists.
   if (![...granted, ...realGrants].some((grant) => isWithin(grant, path))) {
-    const quoted = /\s/.test(path) ? `"${path}"` : path;
+    const advised = from === undefined ? path : relative(from, path) || ".";
+    const quoted = /\s/.test(advised) ? `"${advised}"` : advised;
     throw new Deno.errors.NotCapable(`Reading ${asked} is not allowed. To grant it, run with --allow-read ${quoted}`);
   }
 
@@ -28,7 +34,11 @@ export async function grantedRead(
   }
   if (real === undefined) throw new Deno.errors.NotFound(`Cannot read ${asked}: there is no such file`);
   if (!isFile(real)) throw new TypeError(`Cannot read ${asked}: it is not a regular file`);
-  return { body: await boundedBody((await Deno.open(real)).readable, asked, bounds) };
+  // The system's message would tell the script where the file lies.
+  const file = await Deno.open(real).catch((error: Error) => {
+    throw Object.assign(error, { message: `Cannot read ${asked}: ${error.message.replace(/: open .*/s, "")}` });
+  });
+  return { body: await boundedBody(file.readable, asked, bounds) };
 }
 
 /** Where the existing part of a missing path really leads, unless the grant itself is what is missing. */

@@ -1,0 +1,109 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { InputError } from "../basics/input_error.ts";
+import { show } from "../basics/json.ts";
+import { codeBlock } from "../recording/file/tape.ts";
+import { Recording } from "../recording/recording.ts";
+import type { ForkProgress } from "../recording/shelf.ts";
+import { TapePlayer } from "../recording/tape_player.ts";
+import { secondsAt } from "../wire/time.ts";
+import { checkPacked, type PackedScenario } from "./packed_scenario.ts";
+import { reportOf, type RunReport } from "./run_scenario.ts";
+import { logToStderr, type RunOptions, type StartedRun, startRun } from "./start_run.ts";
+
+/** What a run's report says, and how the replay compared. */
+export interface ReplayReport extends RunReport {
+  /** The first tick whose hash was not the recorded one. The replay stopped there, with a fault that says so. */
+  differsAt?: number;
+  /** Set if the run went on beyond what the file holds. It says why, and how far the file goes. */
+  incomplete?: string;
+}
+
+/** Simulates a recording again, with no permissions, and checks each tick. Bad input rejects with an InputError. */
+export async function replayRecording(
+  file: string | URL,
+  options: Pick<RunOptions, "from" | "limits" | "onLog" | "onTrace"> = {},
+): Promise<ReplayReport> {
+  const began = performance.now();
+  const { from = Deno.cwd(), limits, onLog, onTrace } = options;
+  using recording = Recording.open(file instanceof URL ? fileURLToPath(file) : resolve(from, file));
+  const player = new TapePlayer(recording);
+  const { scenario, ...given } = recordedStart(recording);
+  const run = await startRun(scenario, { ...given, from, limits, onLog, onTrace, replaying: player });
+  try {
+    const { ticks, ending, hash, notice } = recording;
+    let differsAt = await catchUp(run, player, ticks);
+    if (differsAt === undefined) player.applyInputs(run, ticks);
+    const { over } = run;
+    if (differsAt === undefined && ending === "finished") {
+      await run.finish();
+      if (run.hash !== hash) differsAt = ticks;
+    }
+    const report = { ...reportOf(run, over, began), ...notice !== null && { incomplete: notice } };
+    if (differsAt === undefined) return report;
+    const faults = [...report.faults, { source: "replay", message: differenceAt(differsAt) }];
+    return { ...report, ended: "error", faults, differsAt };
+  } finally {
+    await run.close();
+  }
+}
+
+/** A live run that stands where the recorded one stood at this tick. It reaches only what `options` grant it. */
+export async function forkRecording(
+  recording: Recording,
+  tick: number,
+  options: RunOptions & ForkProgress = {},
+): Promise<StartedRun> {
+  const { name } = recording.file;
+  if (!Number.isInteger(tick) || tick < 0 || tick > recording.ticks) {
+    throw new InputError(`The recording has the ticks from 0 to ${recording.ticks}, not ${show(tick)}.`, name);
+  }
+  const player = new TapePlayer(recording);
+  const { scenario, ...given } = recordedStart(recording);
+  const { onLog = logToStderr } = options;
+  let isLive = false;
+  const onLiveLog: RunOptions["onLog"] = (line) => isLive ? onLog(line) : undefined;
+  const run = await startRun(scenario, { ...options, ...given, level: undefined, onLog: onLiveLog, replaying: player });
+  try {
+    const differsAt = await catchUp(run, player, tick, options);
+    if (differsAt !== undefined) throw new InputError(`It cannot be forked. ${differenceAt(differsAt)}`, name);
+    player.handOver(run);
+    isLive = true;
+    return run;
+  } catch (error) {
+    await run.close();
+    run.recorder?.discard();
+    throw error;
+  }
+}
+
+/** What the recorded run was started with. */
+export function recordedStart(
+  recording: Recording,
+): { scenario: PackedScenario } & Pick<RunOptions, "seed" | "params" | "isolate"> {
+  const { file, about: { seed }, whyNotRepeatable } = recording;
+  if (whyNotRepeatable) throw new InputError(whyNotRepeatable, file.name);
+  const { scenario, params, isolate } = file.parse(recording.blocks("CODE")[0], codeBlock);
+  return { scenario: checkPacked(scenario, file.name), seed, params, isolate };
+}
+
+/** Steps a new run up to the `last` tick. Returns the first tick that differs, if one does. */
+async function catchUp(
+  run: StartedRun,
+  player: TapePlayer,
+  last: number,
+  { signal, onProgress }: ForkProgress = {},
+): Promise<number | undefined> {
+  for (let tick = 0;; tick++) {
+    signal?.throwIfAborted();
+    if (run.hash !== player.hashes[tick]) return tick;
+    onProgress?.(tick);
+    if (tick === last) return undefined;
+    player.applyInputs(run, tick);
+    await run.step();
+  }
+}
+
+function differenceAt(tick: number): string {
+  return `The replay first differs from the recording at tick ${tick} (${secondsAt(tick)} s).`;
+}

@@ -1,0 +1,107 @@
+// What the blocks that show a run hold. These shapes are kept for good: a later version may only add to them.
+import { z } from "zod";
+import { isMap, type Json, type JsonMap } from "../../basics/json.ts";
+
+/** Fields whose lists of numbers change in most ticks, and so are stored as steps. */
+export const POSE_FIELDS = ["at", "facing", "gaze", "velocity", "rotation"] as const;
+/** Steps are whole thousandths: of a metre, for a position. */
+export const STEPS_PER_UNIT = 1000;
+
+const json = z.custom<Json>((value) => value !== undefined);
+const map = z.custom<JsonMap>(isMap);
+const text = z.string();
+const count = z.int().min(0);
+const vec2 = z.tuple([z.number(), z.number()]);
+const vec3 = z.tuple([z.number(), z.number(), z.number()]);
+const fields = z.record(text, z.looseObject({ type: text }));
+
+const concept = z.looseObject({
+  kind: text,
+  name: text,
+  lineage: z.array(text),
+  fields,
+  look: z.array(map),
+});
+
+export const infoBlock = z.object({
+  incarna: text,
+  simulation: count,
+  name: text,
+  seed: z.number(),
+  params: map,
+  minds: z.array(text),
+  contextFields: fields,
+  concepts: z.array(concept),
+});
+
+const box = { id: text, at: vec3, size: vec3, facing: vec2, soundLoss: z.number() };
+
+export const planBlock = z.object({
+  slabs: z.array(z.object({ id: text, y: z.number(), outline: z.array(vec2), holes: z.array(z.array(vec2)) })),
+  solids: z.array(z.object({ ...box, kind: z.enum(["wall", "glass", "furniture"]) })),
+  doorways: z.array(z.object(box)),
+});
+
+export const meshBlock = z.array(z.object({ id: text, positions: z.array(z.number()), indices: z.array(count) }));
+
+const entity = z.object({ id: text, concept: text, at: vec3 }).catchall(json);
+
+const agent = z.object({
+  mind: text.nullable(),
+  status: z.enum(["unbound", "thinking", "returned", "failed"]),
+  driver: text.nullable(),
+  goals: z.array(z.object({ id: z.int(), name: text, depth: count, since: z.number() })),
+  actions: z.array(z.object({ id: z.int(), concept: text, args: map, state: text, depth: count })),
+  subscriptions: z.array(z.object({ concept: text, instinct: z.boolean() }).catchall(json)),
+  route: z.array(vec3).nullable(),
+  log: z.array(z.object({ time: z.number(), level: text, text })),
+});
+const agents = z.array(z.tuple([text, agent]));
+
+export const keysBlock = z.object({
+  entities: z.array(entity),
+  agents,
+  metrics: map,
+  faults: z.array(z.object({ source: text, message: text })),
+});
+
+const frame = z.object({
+  tick: count,
+  removed: z.array(count).optional(),
+  added: z.array(entity).optional(),
+  set: z.array(z.tuple([count, z.object({ at: vec3.optional() }).catchall(json)])).optional(),
+  moved: z.partialRecord(z.enum(POSE_FIELDS), z.array(z.number())).optional(),
+  trace: z.array(z.object({ t: z.number(), kind: text, agent: text.optional() }).catchall(json)).optional(),
+  agents: agents.optional(),
+});
+
+export const showBlock = z.array(frame);
+
+const seen = { id: text, concept: text, values: map, time: z.number() };
+export const belief = z.object({ ...seen, by: text, now: z.boolean() });
+export const percept = z.object({
+  ...seen,
+  type: z.enum(["entered", "updated", "left", "missing", "event", "started", "ended"]),
+  sense: text,
+  distance: z.number(),
+  actor: text.optional(),
+  ok: z.boolean().optional(),
+});
+
+export const mindBlock = z.array(
+  z.tuple([text, z.object({ beliefs: z.array(belief), beliefCount: count, percepts: z.array(percept) })]),
+);
+
+export const doneBlock = z.object({ ending: z.enum(["finished", "stopped", "full"]), hash: text });
+
+export type Keyframe = z.infer<typeof keysBlock>;
+export type Frame = z.infer<typeof frame>;
+export type Done = z.infer<typeof doneBlock>;
+
+export function toSteps(value: number): number {
+  return Math.round(value * STEPS_PER_UNIT);
+}
+
+export function isNumbers(value: unknown): value is readonly number[] {
+  return Array.isArray(value) && value.every((part) => typeof part === "number");
+}

@@ -1,0 +1,136 @@
+import { basename } from "node:path";
+import type { ZodType } from "zod";
+import { InputError } from "../basics/input_error.ts";
+import type { JsonMap } from "../basics/json.ts";
+import { SIMULATION_VERSION } from "../engine/simulation_version.ts";
+import type { Concept } from "../ontology/concept.ts";
+import type { Fields } from "../ontology/field.ts";
+import type { TraceRecord } from "../wire/report.ts";
+import { secondsAt } from "../wire/time.ts";
+import { type Block, BlockReader } from "./file/block_reader.ts";
+import { type BlockKind, encodeBlock } from "./file/blocks.ts";
+import { type Done, doneBlock, infoBlock, showBlock } from "./file/shapes.ts";
+
+export { isRecording } from "./file/block_reader.ts";
+
+const STREAM_BYTES = 2 ** 18;
+const MAX_CACHED_BLOCKS = 32;
+/** As JSON. The newest block is kept whatever its size. */
+const MAX_CACHED_BYTES = 32 * 2 ** 20;
+
+export interface RecordedRun {
+  /** The version of Incarna that recorded it. */
+  incarna: string;
+  simulation: number;
+  name: string;
+  seed: number;
+  params: JsonMap;
+  minds: string[];
+  contextFields: Fields;
+  concepts: Concept[];
+}
+
+/** A recording, opened for reading. Reading runs none of its code. Any call may find damage, and throw an InputError. */
+export class Recording {
+  readonly about: RecordedRun;
+  /** The last tick. The first is 0, which is the world as it was set up. */
+  readonly ticks: number;
+  /** The run "finished" with the script's last word or was "stopped"; or the file is "full", or was "cut" short. */
+  readonly ending: Done["ending"] | "cut";
+  /** The run's hash at its end, unless the file is full or cut. */
+  readonly hash: string | null;
+  readonly #blocks: Map<string, Block[]>;
+  readonly #cache = new Map<Block, unknown>();
+
+  /** `name` is what messages call the file. One that is `growing` is not taken to be cut for lack of an end. */
+  static open(path: string, { name = basename(path), growing = false } = {}): Recording {
+    const file = new BlockReader(path, name);
+    try {
+      return new Recording(file, growing);
+    } catch (error) {
+      file.close();
+      throw error;
+    }
+  }
+
+  private constructor(readonly file: BlockReader, growing: boolean) {
+    this.#blocks = Map.groupBy(file.blocks, ({ kind }) => kind);
+    const done = this.blocks("DONE").map((block) => file.parse(block, doneBlock)).at(0);
+    this.ending = done?.ending ?? (growing ? "stopped" : "cut");
+    this.hash = done?.hash || null;
+    if (
+      !(["INFO", "CODE", "MESH", "PLAN", "TAPE", "KEYS"] as const).every((kind) => this.blocks(kind)[0]?.tick === 0)
+    ) {
+      const why = this.ending === "full" ? "reached its size limit" : "was cut short";
+      throw new InputError(`The recording ${why} before its first tick, so it holds nothing to show.`, file.name);
+    }
+    this.about = file.parse(this.blocks("INFO")[0], infoBlock) as unknown as RecordedRun;
+    this.ticks = this.blocks("TAPE").at(-1)!.tick;
+  }
+
+  /** Says so, if the run went on beyond what the file holds. */
+  get notice(): string | null {
+    const end = `It ends at tick ${this.ticks}, after ${secondsAt(this.ticks)} simulated seconds.`;
+    if (this.ending === "cut") return `The recording was cut short, or is still being written. ${end}`;
+    return this.ending === "full" ? `The recording reached its size limit before the run ended. ${end}` : null;
+  }
+
+  /** Null if it can be verified and forked as well as shown. */
+  get whyNotRepeatable(): string | null {
+    const { incarna, simulation } = this.about;
+    if (simulation === SIMULATION_VERSION) return null;
+    return `It was recorded by Incarna ${incarna}, with simulation version ${simulation}, and this Incarna has ` +
+      `version ${SIMULATION_VERSION}. Verifying and forking need the same one. "incarna serve" can still show it.`;
+  }
+
+  /** The records of these ticks, both included, and of these kinds or all. They are read as they are asked for. */
+  *trace(fromTick = 0, toTick = this.ticks, kinds?: readonly string[]): Generator<TraceRecord> {
+    const last = Math.min(toTick, this.ticks);
+    for (const block of this.blocks("SHOW").filter(({ tick }) => tick >= fromTick)) {
+      for (const { tick, trace = [] } of this.read(block, showBlock)) {
+        if (tick > last) return;
+        if (tick >= fromTick) yield* kinds ? trace.filter(({ kind }) => kinds.includes(kind)) : trace;
+      }
+    }
+  }
+
+  /** A file that holds just what this does. */
+  stream(): ReadableStream<Uint8Array> {
+    return ReadableStream.from(this.#bytes());
+  }
+
+  close(): void {
+    this.file.close();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  /** In the order of the file. */
+  blocks(kind: BlockKind): readonly Block[] {
+    return this.#blocks.get(kind) ?? [];
+  }
+
+  /** The content of a block, which is shared with later callers and so must not be changed. */
+  read<T>(block: Block, schema: ZodType<T>): T {
+    const content = this.#cache.get(block) as T | undefined ?? this.file.parse(block, schema);
+    this.#cache.delete(block);
+    let bytes = block.jsonBytes;
+    [...this.#cache.keys()].reverse().forEach((other, index) => {
+      if ((bytes += other.jsonBytes) > MAX_CACHED_BYTES || index >= MAX_CACHED_BLOCKS) this.#cache.delete(other);
+    });
+    this.#cache.set(block, content);
+    return content;
+  }
+
+  *#bytes(): Generator<Uint8Array> {
+    const { end, checksum } = this.file;
+    for (let offset = 0; offset < end; offset += STREAM_BYTES) {
+      yield this.file.bytes(offset, Math.min(STREAM_BYTES, end - offset));
+    }
+    if (this.ending === "cut" || this.blocks("DONE").length > 0) return;
+    const done = { ending: this.ending, hash: "" };
+    yield encodeBlock("DONE", this.ticks, new TextEncoder().encode(JSON.stringify(done)), checksum);
+  }
+}
