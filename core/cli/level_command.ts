@@ -14,7 +14,8 @@ interface Flags extends LevelFlags {
 const FILE = "a Moving AI .map grid, a WKT floor plan, or a glTF or GLB mesh; told apart by content";
 
 export function addLevelCommand(program: Command): void {
-  const level = program.command("level").description("measure a level file, and test routes on it");
+  const level = program.command("level").description("measure a level file, and test routes on it")
+    .addHelpText("after", "\nExample:\n  incarna level inspect plan.wkt");
   const subcommand = (name: string, description: string): Command =>
     addLevelSettings(level.command(name).description(description).argument("<file>", FILE));
 

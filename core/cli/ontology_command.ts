@@ -30,7 +30,8 @@ Examples:
   incarna ontology import ward.ttl --out ward.ts --event Incident --under Room=Region`;
 
 export function addOntologyCommand(program: Command): void {
-  program.command("ontology").description("work with ontologies")
+  program.command("ontology").description("turn an OWL ontology into concepts")
+    .addHelpText("after", "\nExample:\n  incarna ontology import pizza.owl --out pizza.ts")
     .command("import")
     .description("turn an OWL or RDFS ontology into a TypeScript module of concepts")
     .argument("<file>", "the ontology")

@@ -71,7 +71,8 @@ export class Runner {
 
   #spawn(): Child {
     const process = new Deno.Command(Deno.execPath(), {
-      args: ["run", "--quiet", "--allow-all", ENTRY],
+      // Otherwise Deno would fetch every package in the lock file, which `deno install --global` has not done.
+      args: ["run", "--quiet", "--allow-all", "--unstable-npm-lazy-caching", ENTRY],
       stdin: "piped",
       stdout: "piped",
       stderr: "inherit",
