@@ -15,7 +15,6 @@ export interface Measure {
   values: Map<number, Json>[];
 }
 
-/** The stage's metrics come before those of single agents, whose names hold a dot, so that the limit spares them. */
 export function measures(design: Design, rows: readonly Row[]): Measure[] {
   const counted = rows.filter(succeeded);
   const measure = (name: string, read: (row: Row) => Json): Measure => {
@@ -31,11 +30,16 @@ export function measures(design: Design, rows: readonly Row[]): Measure[] {
     return { name, values, kind: types.size === 1 && (type === "number" || type === "boolean") ? type : "other" };
   };
   const metrics = metricColumns(design, rows)
-    .sort((a, b) => Number(a.name.includes(".")) - Number(b.name.includes(".")))
+    .sort(stageFirst)
     .slice(0, MAX_MEASURES)
     .map(({ name, heading }) => measure(heading, (row) => valueOf(row.metrics, name)));
-  return [...metrics, measure("simSeconds", (row) => row.simSeconds)]
+  return [...metrics, measure("simSeconds", (row) => row.simSeconds)].sort(stageFirst)
     .filter(({ values }) => values.some(({ size }) => size > 0));
+}
+
+/** The names of single agents' metrics hold a dot. They come last, so that limits spare those of the stage. */
+function stageFirst(a: { name: string }, b: { name: string }): number {
+  return Number(a.name.includes(".")) - Number(b.name.includes("."));
 }
 
 /** Whether every run that reported it gave the same value. */

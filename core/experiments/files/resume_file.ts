@@ -8,7 +8,7 @@ import { LineFile, type Span } from "./line_file.ts";
 const FORMAT = "incarna-sweep";
 const VERSION = 1;
 
-const headerSchema = z.object({ format: z.literal(FORMAT), version: z.number(), fingerprint: z.unknown() });
+const headerSchema = z.object({ format: z.literal(FORMAT), version: z.number(), fingerprint: z.unknown().optional() });
 const entrySchema = z.discriminatedUnion("type", [
   outcomeSchema.extend({ type: z.literal("run"), seed: z.number(), params: jsonMap }),
   z.object({ type: z.literal("file"), name: z.string(), sha256: z.string() }),

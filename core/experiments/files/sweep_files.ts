@@ -42,7 +42,10 @@ export class SweepFiles {
         const folder = this.#newOldFolder();
         fs.copyFileSync(resume.path, join(folder, basename(resume.path)));
         for (const path of this.#earlierOutputs()) fs.renameSync(path, join(folder, basename(path)));
-        const reason = fresh ? "" : "The scenario, its settings or Incarna's simulation changed, so no run is reused. ";
+        const cause = resume.fingerprint === undefined
+          ? `${resume.path} cannot be read as a resume file`
+          : "The scenario, its settings or Incarna changed";
+        const reason = fresh ? "" : `${cause}, so no run is reused. `;
         this.notify(`${reason}The files of the earlier sweep were moved to ${folder}.`);
       } else this.removeLeftovers();
       resume.begin(scenario, fingerprint);

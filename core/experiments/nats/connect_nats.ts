@@ -69,8 +69,12 @@ function credentials(url: URL, { user, password, token, creds }: NatsOptions): n
   if (creds !== undefined) {
     const text = readText(creds, "credentials");
     const [seed, jwt] = [NKEY_SEED, USER_JWT].map((pattern) => text.match(pattern)?.[1]);
-    if (seed === undefined) throw new InputError("This is neither a .creds file nor a user's nkey seed.", creds);
     const bytes = new TextEncoder().encode(seed);
+    try {
+      nats.nkeys.fromSeed(bytes);
+    } catch {
+      throw new InputError("This is neither a .creds file nor a user's nkey seed.", creds);
+    }
     return { authenticator: jwt ? nats.jwtAuthenticator(jwt, bytes) : nats.nkeyAuthenticator(bytes) };
   }
   const [name, secret] = [url.username, url.password].map((part) => unescape(part));
@@ -110,6 +114,9 @@ function explain(error: Error, host: string): InputError {
     ? "Check the user and password, the token or --nats-creds."
     : /cert|tls|ssl|handshake/i.test(message)
     ? "Check that it uses TLS, and --nats-ca, --nats-cert and --nats-key."
+    // A server that wants a client certificate just hangs up, and the client tries again until its time is out.
+    : error instanceof nats.TimeoutError
+    ? "Is nats-server running there, and does it want a client certificate (--nats-cert and --nats-key)?"
     : "Is nats-server running there?";
   return new InputError(`Cannot connect to the NATS server at ${host}: ${message.replace(/\.$/, "")}. ${advice}`);
 }

@@ -1,5 +1,6 @@
 import type { Run } from "../../engine/run.ts";
-import { logToStderr } from "../../host/start_run.ts";
+import { pluginProjectOf, projectPlugins } from "../../host/project_plugins.ts";
+import { DEFAULT_SEED, logToStderr } from "../../host/start_run.ts";
 import type { Socket } from "../../outside/server/channel.ts";
 import type { OutsideMinds } from "../../outside/server/outside_minds.ts";
 import type { ServedWorld } from "../../outside/server/served_world.ts";
@@ -22,8 +23,14 @@ interface Setting {
   notify(text: string): void;
 }
 
-export function bundleMind(entry: string): Promise<Bundle> {
-  return bundle({ entry, runtime: RUNTIME });
+/** A mind may import the concepts of its project's plugins, which are started only to declare them. */
+export async function bundleMind(entry: string): Promise<Bundle> {
+  const loader = projectPlugins({ project: pluginProjectOf(entry), seed: DEFAULT_SEED, onLog() {} });
+  try {
+    return await bundle({ entry, runtime: RUNTIME, plugins: async (name) => (await loader.load(name)).module });
+  } finally {
+    await loader.close();
+  }
 }
 
 /** One body's mind, offered to the workers once in each run, and again whenever its worker leaves or is lost. */

@@ -2,6 +2,7 @@ const ROUND_STEPS = [1, 2, 2.5, 5, 10];
 const MOST_STEPS = 6;
 /** Values that differ by less than this share of their size count as equal. */
 const RESOLUTION = 1e-9;
+const SMALLEST_SPAN = 1e-300;
 
 /** A linear scale that begins and ends on round numbers. */
 export interface Axis {
@@ -16,8 +17,8 @@ export function axis(values: readonly (number | null)[], from: number, to: numbe
     if (value !== null && Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
   }
   if (low > high) [low, high] = [0, 1];
-  if (high - low <= RESOLUTION * Math.abs(high)) {
-    const margin = Math.abs(high) / 10 || 1;
+  if (high - low <= Math.max(RESOLUTION * Math.abs(high), SMALLEST_SPAN)) {
+    const margin = Math.abs(high) > SMALLEST_SPAN ? Math.abs(high) / 10 : 1;
     [low, high] = [low - margin, high + margin];
   }
   const least = high / MOST_STEPS - low / MOST_STEPS;

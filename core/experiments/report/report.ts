@@ -22,8 +22,7 @@ const METHOD = [
   points, with Newcombe's interval for paired shares and McNemar's exact test.`,
   `Runs that failed or timed out count in no figure, and a run counts only for the metrics that it reported, so mind
   the number of runs beside each. simSeconds is the simulated time for which a run lasted.`,
-  `The report covers the first ${MAX_MEASURES} metrics and plots ${MAX_PLOTTED_METRICS}, with ${MAX_TABLE_ROWS} rows to
-  a table. The CSV has everything.`,
+  `The report covers the first ${MAX_MEASURES} metrics and plots up to ${MAX_PLOTTED_METRICS}. The CSV has them all.`,
 ].map((paragraph) => paragraph.replace(/\s+/g, " "));
 
 /** One page with no script, which needs no other file. `settings` are further facts to state, by their labels. */
@@ -41,6 +40,7 @@ export function report(
     Defaults: describeParams(design.defaults),
     ...settings,
   }).filter(([, text]) => text !== "");
+  const longest = Math.max(conditions.length, summary.comparisons.length);
   const size = `${words.counted(conditions.length, "condition")} × ${words.counted(seeds.length, "seed")}`;
   // deno-fmt-ignore
   return String(html`<!DOCTYPE html>
@@ -56,7 +56,8 @@ export function report(
   <header>
     <h1>${scenario}</h1>
     <p>${size} = ${words.counted(runs, "run")}.
-      ${finished < runs && html`<span class="bad">The sweep was interrupted after ${finished} of them.</span>`}</p>
+      ${finished < runs && html`<span class="bad">The sweep was interrupted after ${finished} of them.</span>`}
+      ${longest > MAX_TABLE_ROWS && `Each table shows only its first ${MAX_TABLE_ROWS} rows.`}</p>
     <nav>${plotted.map(({ name }, index) => html`<a class="chip" href="#metric-${index}">${name}</a>`)}</nav>
   </header>
   ${section("How the runs ended", endings(summary))}

@@ -5,7 +5,7 @@ export const STYLE = `
   :root { --page: #14171d; --card: #1d222b; --ink: #e8ebf1; --soft: #9ba5b6; --rule: #313846; --accent: #56b4e9;
     --paired: #f0a35e; --bad: #ff7d88; }
 }
-body { max-width: 1120px; margin: 0 auto; padding: 24px; background: var(--page); color: var(--ink);
+body { max-width: 1160px; margin: 0 auto; padding: 24px; background: var(--page); color: var(--ink);
   font: 14px/1.45 system-ui, sans-serif; overflow-wrap: anywhere; }
 h1 { margin: 0; font-size: 26px; }
 h2 { margin: 0 0 10px; font-size: 17px; }
@@ -31,8 +31,10 @@ tr > :first-child, .worded tr > * { text-align: left; }
 .plotted td { padding-block: 0; }
 .plotted tr > :nth-child(2) { width: 440px; padding: 0; }
 .plotted tr > :nth-child(3) { width: 70px; font-weight: 600; }
-.plotted tr > :nth-child(4) { width: 130px; }
-.plotted tr > :nth-child(n + 5) { width: 46px; }
+.plotted tr > :nth-child(4) { width: 136px; }
+.plotted tr > :nth-child(5) { width: 36px; }
+.plotted tr > :nth-child(6) { width: 56px; }
+.plotted tr > :nth-child(n + 3) { overflow-wrap: normal; }
 svg { display: block; overflow: visible; }
 text { fill: var(--soft); font-size: 11px; font-weight: 400; text-anchor: middle; }
 text.end { text-anchor: end; }

@@ -2,7 +2,7 @@ import { ENDINGS } from "../outcome.ts";
 import type { SweepSummary } from "../summary.ts";
 import * as words from "./wording.ts";
 
-const MAX_METRICS_SHOWN = 12;
+const MAX_LINES_OF_METRICS = 100;
 const MAX_CAUSES_SHOWN = 5;
 
 /** The summary for a terminal. */
@@ -12,12 +12,14 @@ export function summaryText(summary: SweepSummary): string {
     .map((ending) => `${ended[ending]} ${words.ENDING_WORDS[ending]}`);
   const made = `${finished < runs ? `${finished} of ` : ""}${words.counted(runs, "run")}`;
   const effort = `${reused > 0 ? `${reused} reused, ` : ""}${wallSeconds.toFixed(1)} s here`;
-  const metrics = Object.keys(summary.metrics).filter((name) => varies(summary, name));
-  const unshown = Object.keys(summary.metrics).length - Math.min(metrics.length, MAX_METRICS_SHOWN);
+  const room = Math.floor(MAX_LINES_OF_METRICS / (1 + summary.conditions.length + summary.comparisons.length));
+  const names = Object.keys(summary.metrics);
+  const changing = names.filter((name) => varies(summary, name));
+  const shown = (changing.length > 0 ? changing : names).slice(0, room);
   return [
     [`${scenario}, ${made}: ${endings.join(", ") || "none ended"} (${effort})`],
-    ...metrics.slice(0, MAX_METRICS_SHOWN).map((name) => metricLines(summary, name)),
-    unshown > 0 ? [`The report has ${words.counted(unshown, "more metric")}, with any that never changed.`] : [],
+    ...shown.map((name) => metricLines(summary, name)),
+    shown.length < names.length ? [`The report has ${words.counted(names.length - shown.length, "more metric")}.`] : [],
     failureLines(summary),
     aligned([
       ["Runs", files.csv],

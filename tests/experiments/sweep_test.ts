@@ -1,0 +1,50 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "#bdd";
+import { runScenario, sweep } from "incarna/host";
+import { inFolder } from "../support/script.ts";
+import { dice, readRows } from "./dice.ts";
+
+describe("a sweep", () => {
+  it("has a row for each run with the hash of a single run, and compares conditions seed by seed", () =>
+    inFolder({ "dice.ts": dice(`if (bias) stage.report("seed", true);`) }, async (from) => {
+      const options = { from, seeds: [2, 1, 3], vary: { bias: ["0", "-5"] }, out: "out/r.csv", jobs: 2 };
+      const { files, conditions, comparisons: [comparison], ended } = await sweep("dice.ts", options);
+
+      const rows = readRows(files.csv);
+      assert.deepEqual(Object.keys(rows[0]), "seed bias ended hash roll metric.seed simSeconds cause".split(" "));
+      assert.deepEqual(rows.map((row) => `${row.bias} ${row.seed} ${row["metric.seed"]}`), [
+        ...["0 1 ", "0 2 ", "0 3 "],
+        ...["-5 1 true", "-5 2 true", "-5 3 true"],
+      ]);
+      const single = await runScenario("dice.ts", { from, seed: 3, params: { bias: -5 } });
+      assert.deepEqual([rows[5].hash, Number(rows[5].roll)], [single.hash, single.metrics.roll]);
+      assert.deepEqual(readRows(files.tables.rolls)[5], { seed: "3", bias: "-5", ended: "done", roll: rows[2].roll });
+
+      assert.deepEqual(ended, { done: 6, time: 0, error: 0, timeout: 0 });
+      assert.deepEqual(conditions[1].params, { bias: -5 });
+      assert.ok(conditions[0].metrics.roll.sd > 5);
+      assert.deepEqual(comparison.metrics.roll, { n: 3, mean: -5, sd: 0, low: -5, high: -5, p: null });
+      assert.equal(conditions[1].metrics["metric.seed"].mean, 1);
+      assert.equal(comparison.metrics["metric.seed"], undefined);
+    }));
+
+  it("refuses a mistake before any run, and leaves no file", () =>
+    inFolder({ "dice.ts": dice(), "taken.csv/x": "" }, async (from) => {
+      const refuses = (options, message) =>
+        assert.rejects(
+          sweep("dice.ts", { from, seeds: [1], out: "r.csv", onProgress: assert.fail, ...options }),
+          { name: "InputError", message },
+        );
+      await refuses({ vary: { bais: [1] } }, /no parameter "bais". Did you mean "bias"/);
+      await refuses({ vary: { bias: [1, "two"] } }, /"two"/);
+      await refuses({ vary: { bias: ["1", "1.0"] } }, /value 1 of "bias" is given twice/);
+      await refuses({ seeds: [1.5] }, /whole number/);
+      await refuses({ job: 2 }, /Did you mean "jobs"/);
+      await refuses({ out: "dice.ts" }, /must end in .csv/);
+      await refuses({ out: "taken.csv" }, /not a file/);
+      await refuses({ out: "dice.ts/r.csv" }, /cannot write here/);
+      assert.equal(existsSync(join(from, "r.resume.jsonl")), false);
+    }));
+});
