@@ -3,6 +3,9 @@
 // Scenarios
 export { monitor } from "./core/sdk/organisation/monitor.ts";
 export { defineOrganisation, type Organisation } from "./core/sdk/organisation/organisation.ts";
+export type { Happening, Norm, Scene } from "./core/sdk/organisation/model.ts";
+export type { Debrief } from "./core/wire/debrief.ts";
+export type { LevelSettings } from "./core/ontology/kernel/level.ts";
 export { defineScenario } from "./core/sdk/scenario.ts";
 export type { Stage } from "./core/sdk/stage.ts";
 
@@ -10,6 +13,7 @@ export type { Stage } from "./core/sdk/stage.ts";
 export type { DoOptions } from "./core/mind/deeds.ts";
 export type { Heard, Noticed } from "./core/mind/attention.ts";
 export type { Belief } from "./core/mind/beliefs.ts";
+export type { BeliefFields } from "./core/ontology/check_entity.ts";
 export type { Conversation } from "./core/mind/conversation.ts";
 export type { Deed, Feedback } from "./core/mind/deeds.ts";
 export type { Goal, GoalResult } from "./core/mind/goal.ts";
@@ -39,13 +43,6 @@ export { defineAct, defineAction, defineEntity, defineEvent, defineProtocol } fr
 export { field, type Ref } from "./core/ontology/field.ts";
 export type { Json, JsonMap } from "./core/basics/json.ts";
 export type { PartInput } from "./core/ontology/look.ts";
-
-// The concepts that the engine itself understands. "incarna/concepts" has these too, with all the bundled ones.
-export { Body } from "./core/ontology/kernel/body.ts";
-export { Door, Floor, Opening, Region, Span, Wall, Window } from "./core/ontology/kernel/building.ts";
-export { Act, Action, JointAction, WorldEvent } from "./core/ontology/kernel/happenings.ts";
-export { Level, type LevelSettings } from "./core/ontology/kernel/level.ts";
-export { Hazard, Movable, PhysicalObject, Prop, Spot, Thing } from "./core/ontology/kernel/things.ts";
 
 // Refusing bad input, for libraries built on this one
 export { checkOptions } from "./core/ontology/check_values.ts";

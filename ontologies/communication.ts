@@ -1,4 +1,5 @@
-import { Act, Body, defineAct, defineAction, defineEntity, field, Thing } from "incarna";
+import { defineAct, defineAction, defineEntity, field } from "incarna";
+import { Act, Body, Thing } from "./kernel.ts";
 import { EMOTIONS, GESTURES } from "./people.ts";
 
 export const Speak = defineAction("Speak", {

@@ -1,4 +1,5 @@
-import { defineAction, defineEntity, defineEvent, field, Hazard, Prop, Region, Spot } from "incarna";
+import { defineAction, defineEntity, defineEvent, field } from "incarna";
+import { Hazard, Prop, Region, Spot } from "./kernel.ts";
 import { Odorous, Sound } from "./senses.ts";
 
 export const Fire = defineEntity("Fire", {

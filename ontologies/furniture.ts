@@ -1,4 +1,5 @@
-import { defineEntity, field, type PartInput, Prop } from "incarna";
+import { defineEntity, field, type PartInput } from "incarna";
+import { Prop } from "./kernel.ts";
 
 const DARK_WOOD = "#6b4a32";
 

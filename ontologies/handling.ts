@@ -1,4 +1,5 @@
-import { Body, defineAction, Door, field, JointAction, Movable, Prop } from "incarna";
+import { defineAction, field } from "incarna";
+import { Body, Door, JointAction, Movable, Prop } from "./kernel.ts";
 
 const atDoor = { of: "door", within: 1.2, else: "out of reach" };
 const atItem = { of: "item", within: 0.9, else: "out of reach" };

@@ -19,7 +19,7 @@ export {
   Wall,
   Window,
   WorldEvent,
-} from "incarna";
+} from "./kernel.ts";
 export {
   AcceptProposal,
   Agree,

@@ -1,4 +1,5 @@
-import { Body, defineEntity, field } from "incarna";
+import { defineEntity, field } from "incarna";
+import { Body } from "./kernel.ts";
 
 export const GESTURES = ["wave", "point", "nod", "shake head", "shrug", "beckon", "stop", "reach"] as const;
 export const EMOTIONS = ["joy", "sadness", "fear", "anger", "surprise", "disgust"] as const;

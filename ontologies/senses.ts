@@ -1,4 +1,5 @@
-import { defineAction, defineEntity, defineEvent, field, Thing } from "incarna";
+import { defineAction, defineEntity, defineEvent, field } from "incarna";
+import { Thing } from "./kernel.ts";
 
 export const Sound = defineEvent("Sound", {
   doc: "A noise. While it lasts it masks fainter sounds, speech included.",

@@ -23,7 +23,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   "core/outside": [...BASE, "core/engine", "core/mind"],
   "core/server": [...BASE, "core/world", "core/mind", "core/engine", "core/recording", "core/collab", "core/outside"],
   "web": BASE,
-  "ontologies": ["incarna"],
+  "ontologies": ["incarna", "core/ontology/kernel"],
   "plugins": PUBLIC_API,
   "toolkit": [...PUBLIC_API, "node:async_hooks"],
   "scenarios": [...PUBLIC_API, "incarna/minds"],

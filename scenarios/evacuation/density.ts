@@ -1,4 +1,5 @@
-import { defineEntity, type Entity, field, type Level, Spot, type Stage, type Vec3 } from "incarna";
+import { defineEntity, type Entity, field, type Stage, type Vec3 } from "incarna";
+import { type Level, Spot } from "incarna/concepts";
 
 /** A list holds no more. The densest cells are shown. */
 const MAX_CELLS = 4096;

@@ -1,15 +1,5 @@
-import {
-  contains,
-  defineEntity,
-  Door,
-  type Entity,
-  field,
-  InputError,
-  type Level,
-  Spot,
-  type Stage,
-  type Vec3,
-} from "incarna";
+import { contains, defineEntity, type Entity, field, InputError, type Stage, type Vec3 } from "incarna";
+import { Door, type Level, Spot } from "incarna/concepts";
 
 /** Taken for an exit that is given only as a place, in metres. */
 const USUAL_WIDTH = 2;

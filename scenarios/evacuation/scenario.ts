@@ -1,6 +1,6 @@
 // Fills a level with people and sends each to the exit that is the shortest walk away. Try it with --level FILE.
-import { defineScenario, field, Level } from "incarna";
-import { Human } from "incarna/concepts";
+import { defineScenario, field } from "incarna";
+import { Human, Level } from "incarna/concepts";
 import { DensityMeter } from "./density.ts";
 import { evacuee, nearestExits } from "./evacuee.ts";
 import { parsePlaces, placeExits } from "./exits.ts";

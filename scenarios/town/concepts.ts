@@ -1,4 +1,5 @@
-import { defineEntity, field, Prop } from "incarna";
+import { defineEntity, field } from "incarna";
+import { Prop } from "incarna/concepts";
 
 const WOOD = "#8a6644";
 

@@ -3,22 +3,16 @@ import assert from "node:assert/strict";
 import { readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import * as api from "incarna";
-import * as concepts from "incarna/concepts";
 import { projectInstaller } from "../../core/host/project_installer.ts";
 import { consentFolder } from "../../core/sandbox/install/consent.ts";
 import type { Installer, Offer } from "../../core/sandbox/install/installer.ts";
 import { isFile } from "../../core/sandbox/paths.ts";
 import { type Files, Workspace } from "../sandbox/fixtures.ts";
 import { incarna } from "../support/cli.ts";
-import { script } from "../support/script.ts";
+import { IMPORTS, script } from "../support/script.ts";
 
 // Test files share one environment, so all give it the same value. Consents are kept by project, and do not mix.
 Deno.env.set("INCARNA_HOME", join(tmpdir(), `incarna-test-home-${Deno.uid() ?? "user"}`));
-
-// All on one line, so that line N of a test's source is line N of the plugin.
-const IMPORTS = `import { ${Object.keys(api).filter((name) => !(name in concepts))} } from "incarna"; ` +
-  `import { ${Object.keys(concepts)} } from "incarna/concepts"; `;
 
 export interface Sketch {
   /** The members of `definePlugin`, after its name. */

@@ -36,9 +36,7 @@ function completed(code: string) {
   const taken = (name: string) =>
     new RegExp(`(?:import [^;]*|(?:const|function) (?:[{[][\\w ,]*)?)\\b${name}\\b`).test(code);
   const added = Object.entries(MODULES).map(([module, exported]) => {
-    const names = Object.keys(exported).filter((name) =>
-      !taken(name) && (exported === concepts || !(name in concepts))
-    );
+    const names = Object.keys(exported).filter((name) => !taken(name));
     return `import { ${names} } from "${module}";`;
   });
   const body = /\byield\b/.test(code) ? `function* steps() {${code.replace(IMPORT, "")}}` : code;

@@ -1,20 +1,8 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
 import { sensesOf } from "../../core/ontology/concept.ts";
-import {
-  Act,
-  contains,
-  defineAct,
-  defineAction,
-  defineEntity,
-  defineEvent,
-  defineProtocol,
-  field,
-  isA,
-  Prop,
-  Region,
-  Thing,
-} from "incarna";
+import { contains, defineAct, defineAction, defineEntity, defineEvent, defineProtocol, field, isA } from "incarna";
+import { Act, Prop, Region, Thing } from "incarna/concepts";
 import { ROOT, runDeno } from "./run_deno.ts";
 
 const Lamp = defineEntity("Lamp", {

@@ -6,7 +6,7 @@ import * as api from "incarna";
 import * as concepts from "incarna/concepts";
 
 // All on one line, so that line N of a test's source is line N of the script.
-const IMPORTS = `import { ${Object.keys(api).filter((name) => !(name in concepts))} } from "incarna"; ` +
+export const IMPORTS = `import { ${Object.keys(api)} } from "incarna"; ` +
   `import { ${Object.keys(concepts)} } from "incarna/concepts"; `;
 
 /** Calls back with a new folder that holds these files, and removes it afterwards. */

@@ -1,7 +1,7 @@
 // Beliefs about what others believe.
-import { type EntityConcept, InputError, type JsonMap, type Ref } from "incarna";
+import { type BeliefFields, type EntityConcept, InputError, type JsonMap, type Ref } from "incarna";
 import type { AnyMe } from "../behaviour.ts";
-import { type BeliefFields, checkFields, hasValues, idOf } from "./values.ts";
+import { checkFields, hasValues, idOf } from "./values.ts";
 
 /** In each model, those that were left alone longest go first. */
 const MAX_ENTITIES = 256;

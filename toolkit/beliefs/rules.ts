@@ -1,7 +1,7 @@
 // Beliefs that follow from others.
-import { type Belief, type EntityConcept, type Goal, InputError, type Ref, suggest } from "incarna";
+import { type Belief, type BeliefFields, type EntityConcept, type Goal, InputError, type Ref, suggest } from "incarna";
 import { type AnyMe, checkFunction } from "../behaviour.ts";
-import { type BeliefFields, checkFields, hasValues, idOf } from "./values.ts";
+import { checkFields, hasValues, idOf } from "./values.ts";
 import { keepWatch } from "./watch.ts";
 
 /** Passes over all the rules in search of new facts. */

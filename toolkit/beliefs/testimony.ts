@@ -1,10 +1,18 @@
 // Passing beliefs on by saying them.
-import { checkOptions, type EntityConcept, type Goal, type InputsOf, type JsonMap, type Ref } from "incarna";
+import {
+  type BeliefFields,
+  checkOptions,
+  type EntityConcept,
+  type Goal,
+  type InputsOf,
+  type JsonMap,
+  type Ref,
+} from "incarna";
 import { Inform } from "incarna/concepts";
 import { type AnyMe, failure, type Result, SUCCESS } from "../behaviour.ts";
 import { believeClaim, type Claim, unlessNonsense } from "./claims.ts";
 import { mindOf } from "./other_minds.ts";
-import { type BeliefFields, idOf, requireField } from "./values.ts";
+import { idOf, requireField } from "./values.ts";
 
 export interface Statement {
   about: string;

@@ -1,19 +1,4 @@
-import {
-  type Belief,
-  type Concept,
-  InputError,
-  type JsonMap,
-  type Position,
-  type Ref,
-  suggest,
-  type ValuesOf,
-  type Vec3,
-} from "incarna";
-
-/** Some of an entity's fields, as `me.believe` takes them. */
-export type BeliefFields<C extends Concept> = {
-  [K in keyof ValuesOf<C>]?: ValuesOf<C>[K] | (Vec3 extends ValuesOf<C>[K] ? Position : never);
-};
+import { type Belief, type Concept, InputError, type JsonMap, type Ref, suggest } from "incarna";
 
 export function idOf(entity: Ref): string {
   return typeof entity === "string" ? entity : entity.id;

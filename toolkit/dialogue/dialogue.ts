@@ -1,14 +1,6 @@
 // One participant's side of a dialogue. It follows a state of information rather than a protocol.
-import {
-  type Act,
-  checkOptions,
-  type Concept,
-  type InputsOf,
-  type JsonMap,
-  type Ref,
-  type Subscription,
-} from "incarna";
-import { Farewell, Gesture, Inform, MoveTo, Turn } from "incarna/concepts";
+import { checkOptions, type Concept, type InputsOf, type JsonMap, type Ref, type Subscription } from "incarna";
+import { type Act, Farewell, Gesture, Inform, MoveTo, Turn } from "incarna/concepts";
 import { type AnyMe, type Behaviour, failure, type Result, type Running, start, SUCCESS } from "../behaviour.ts";
 import { idOf } from "../beliefs/values.ts";
 import { Floor } from "./floor.ts";

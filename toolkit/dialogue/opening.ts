@@ -1,6 +1,6 @@
 // How a dialogue begins: the host requests, each guest accepts or rejects, and the host greets those who accepted.
-import { Act, checkOptions, type Percept, type Ref, type Subscription } from "incarna";
-import { Agree, Greet, Refuse, Request, Turn } from "incarna/concepts";
+import { checkOptions, type Percept, type Ref, type Subscription } from "incarna";
+import { Act, Agree, Greet, Refuse, Request, Turn } from "incarna/concepts";
 import {
   type AnyMe,
   checkFunction,

@@ -1,5 +1,5 @@
-import { defineEntity, definePlugin, type Entity, field, gap, Prop } from "incarna";
-import { Fire } from "incarna/concepts";
+import { defineEntity, definePlugin, type Entity, field, gap } from "incarna";
+import { Fire, Prop } from "incarna/concepts";
 
 /** Heat is worked out this often, in seconds. */
 const PERIOD = 0.5;

@@ -1,5 +1,5 @@
-import { defineAction, defineEntity, definePlugin, direction, field, perform, Prop } from "incarna";
-import { Human } from "incarna/concepts";
+import { defineAction, defineEntity, definePlugin, direction, field, perform } from "incarna";
+import { Human, Prop } from "incarna/concepts";
 
 const FirstAidKit = defineEntity("FirstAidKit", {
   doc: "Each treatment uses one of its dressings.",

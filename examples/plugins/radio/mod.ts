@@ -1,5 +1,4 @@
 import {
-  Body,
   carry,
   defineAction,
   defineEntity,
@@ -10,6 +9,7 @@ import {
   perform,
   type World,
 } from "incarna";
+import { Body } from "incarna/concepts";
 
 const TUNING_SECONDS = 1;
 
