@@ -100,7 +100,7 @@ export class Bodies {
     this.locomotion.review();
   }
 
-  /** Finds what might be perceived. The sensors then answer `senses.takeProbes()`. */
+  /** Finds what might be perceived. The sensors then answer the probes of each of `senses.all`. */
   prepareToSense(): void {
     this.events.advance();
     for (const attention of this.#attention) attention.probe();
@@ -109,5 +109,6 @@ export class Bodies {
   deliverPercepts(): void {
     for (const attention of this.#attention) attention.deliver();
     this.computed.clear();
+    this.senses.endTick();
   }
 }

@@ -15,13 +15,21 @@ const MAX_PLACES_REMEMBERED = 2048;
 const NOTICEABLE_CHANGE = 0.15;
 const DOOR_REACH = 0.3;
 
+/** Where a mover was last perceived. Whoever keeps watching it can write here, for as long as the memory is kept. */
+export interface Place {
+  at: Vec3;
+  isKept: boolean;
+}
+
 /** What one body knows for finding its way. Percepts, the results of actions and its mind all add to it. */
 export class Knowledge {
   /** Rises whenever something is learnt that could change a route. */
   version = 0;
   /** Where things that stay put were last perceived, so that their absence can be noticed. */
   readonly things = new Map<string, EntityRecord>();
-  readonly #movers = new Map<string, Vec3>();
+  /** Rises whenever `things` changes. */
+  thingsVersion = 0;
+  readonly #movers = new Map<string, Place>();
   /** Those whose place it knew once and does not now. */
   readonly #lost = new Set<string>();
   readonly #locked = new Set<string>();
@@ -46,7 +54,8 @@ export class Knowledge {
 
   learn(id: string, concept: Concept, values: JsonMap): void {
     const at = values.at as Vec3 | undefined;
-    if (at) this.#place(id, concept, at, isA(concept, Body) || Boolean(values.heldBy));
+    if (at && (isA(concept, Body) || values.heldBy)) this.placeMover(id, at);
+    else if (at) this.#placeThing(id, concept, at);
     if (isA(concept, Hazard)) this.#learnHazard(id, concept, at, values.radius as number | undefined);
     if (!isA(concept, Door) && !isA(concept, Region)) return;
     if (this.#familiar) this.#note(this.#familiar, id);
@@ -55,14 +64,27 @@ export class Knowledge {
     if (locked === false && this.#locked.delete(id)) this.version++;
   }
 
+  placeMover(id: string, at: Vec3): Place {
+    const place = this.#movers.get(id) ?? { at, isKept: true };
+    place.at = at;
+    // One that is known already only moves to the end of the line for forgetting.
+    if (!this.#movers.delete(id)) {
+      this.#dropPlace(id);
+      this.#lost.delete(id);
+    }
+    this.#movers.set(id, place);
+    if (this.#movers.size > MAX_PLACES_REMEMBERED) this.#dropPlace(this.#movers.keys().next().value!);
+    return place;
+  }
+
   forget(id: string): void {
-    if (this.things.delete(id) || this.#movers.delete(id)) this.#lost.add(id);
+    if (this.#dropPlace(id)) this.#lost.add(id);
     if (this.#lost.size > MAX_PLACES_REMEMBERED) this.#lost.delete(this.#lost.values().next().value!);
     if (this.#hazards.delete(id) || this.#locked.delete(id)) this.version++;
   }
 
   placeOf(id: string): Vec3 | undefined {
-    return this.things.get(id)?.at ?? this.#movers.get(id);
+    return this.things.get(id)?.at ?? this.#movers.get(id)?.at;
   }
 
   hasLost(id: string): boolean {
@@ -89,14 +111,20 @@ export class Knowledge {
     known.add(id);
   }
 
-  #place(id: string, { name }: Concept, at: Vec3, moving: boolean): void {
-    this.things.delete(id);
-    this.#movers.delete(id);
+  #placeThing(id: string, { name }: Concept, at: Vec3): void {
+    this.#dropPlace(id);
     this.#lost.delete(id);
-    if (moving) this.#movers.set(id, at);
-    else this.things.set(id, { id, concept: name, at, ...this.#outlineOf(id) });
-    const memory = moving ? this.#movers : this.things;
-    if (memory.size > MAX_PLACES_REMEMBERED) memory.delete(memory.keys().next().value!);
+    this.things.set(id, { id, concept: name, at, ...this.#outlineOf(id) });
+    this.thingsVersion++;
+    if (this.things.size > MAX_PLACES_REMEMBERED) this.#dropPlace(this.things.keys().next().value!);
+  }
+
+  /** Whether it had one. */
+  #dropPlace(id: string): boolean {
+    const place = this.#movers.get(id);
+    if (place) place.isKept = false;
+    else if (this.things.has(id)) this.thingsVersion++;
+    return this.#movers.delete(id) || this.things.delete(id);
   }
 
   /** What decides from where a thing shows, and so from where its absence does: a key's does not over a sofa. */

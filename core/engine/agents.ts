@@ -95,9 +95,11 @@ export class Agents {
     if (agent?.binding === binding && !agent.driven) this.#stop(body, failed ? "failed" : "returned", "aborted");
   }
 
-  /** The script that held every mind is gone. */
-  failAll(): void {
-    for (const [id, { binding }] of this.#agents) this.returned(this.simulation.store.find(Body, id)!, binding, true);
+  /** The worker that held these minds is gone. */
+  fail(isStranded: (id: string) => boolean): void {
+    for (const [id, { binding, status }] of this.#agents) {
+      if (status === "thinking" && isStranded(id)) this.returned(this.simulation.store.find(Body, id)!, binding, true);
+    }
   }
 
   /** The body of a mind that is still running, or that a driver has. */

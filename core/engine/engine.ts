@@ -4,17 +4,19 @@ import type { JsonMap } from "../basics/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import type { WorldCommand } from "../wire/commands.ts";
 import type { Layout } from "../wire/layout.ts";
-import { type ScenarioManifest, type ThinkReply, thinkReply } from "../wire/replies.ts";
+import type { ScenarioManifest, ThinkReply } from "../wire/replies.ts";
 import type { AgentSummary, Fault, MindView, Timings, TraceRecord } from "../wire/report.ts";
 import type { Store } from "../wire/store.ts";
 import { COMMAND_DELAY_TICKS, secondsAt } from "../wire/time.ts";
 import { Inputs } from "./inputs.ts";
 import { Inspector } from "./inspector.ts";
 import { applyMindCommand } from "./mind_commands.ts";
-import { GuestFailure, type Peer } from "./peer.ts";
+import { GuestFailure } from "./peer.ts";
 import { dismiss } from "./dismiss.ts";
-import { actPhase, guard, sensePhase } from "./phases.ts";
+import { actPhase, guard } from "./phases.ts";
 import type { Driver, Reins, Run, RunObserver, Verdict } from "./run.ts";
+import { sensePhase } from "./sense_phase.ts";
+import type { Shards, Thought } from "./shards.ts";
 import type { State } from "./state.ts";
 import { applyWorldCommand } from "./world_commands.ts";
 
@@ -25,7 +27,7 @@ const RESULTS = ["report", "row", "fault"];
 export class Engine implements Run {
   observer: RunObserver | undefined;
   /** The script's answers to the last ticks, oldest first. They are being worked out while the world moves on. */
-  readonly #thoughts: { tick: number; reply: Promise<ThinkReply | GuestFailure> }[] = [];
+  readonly #thoughts: { tick: number; replies: Promise<Thought[]> }[] = [];
   readonly #inputs: Inputs;
   readonly #inspector: Inspector;
   /** As it stood at the last tick boundary. Settling the world in mid-tick for a watcher would change the run. */
@@ -37,12 +39,12 @@ export class Engine implements Run {
 
   constructor(
     private readonly state: State,
-    private readonly script: Peer,
+    private readonly shards: Shards,
     private readonly scenario: ScenarioManifest,
     readonly params: JsonMap,
   ) {
     this.#inputs = new Inputs(state, (batch) => this.observer?.applied(batch));
-    this.#inspector = new Inspector(state, script);
+    this.#inspector = new Inspector(state, shards);
     this.#layout = state.world.settle();
     this.#think("think");
   }
@@ -81,7 +83,7 @@ export class Engine implements Run {
 
   get over(): boolean {
     const { agents } = this.state;
-    if (this.#endedByScript || this.script.failure) return true;
+    if (this.#endedByScript || this.shards.first.failure) return true;
     return !this.scenario.openEnded && (agents.everBound ? agents.thinking === 0 : this.#directorReturned);
   }
 
@@ -133,8 +135,8 @@ export class Engine implements Run {
   /** Gives the script its last word, and collects the results still on their way. Step no further after this. */
   async finish(): Promise<void> {
     this.#think("finish");
-    for (const { tick, reply } of this.#thoughts.splice(0)) {
-      this.#apply(await reply, tick, (type) => RESULTS.includes(type));
+    for (const { tick, replies } of this.#thoughts.splice(0)) {
+      this.#apply(await replies, tick, (type) => RESULTS.includes(type));
     }
     this.state.journal.closeTick();
     this.observer?.finished();
@@ -164,7 +166,9 @@ export class Engine implements Run {
   async close(): Promise<void> {
     this.#inputs.close();
     await this.observer?.close();
-    await Promise.all([...new Set([this.script, ...this.state.plugins.peers()])].map(({ guest }) => guest.close()));
+    await Promise.all(
+      [...new Set([...this.shards.peers, ...this.state.plugins.peers()])].map(({ guest }) => guest.close()),
+    );
   }
 
   async #tick(): Promise<void> {
@@ -172,7 +176,7 @@ export class Engine implements Run {
     const { stages } = this.#inspector;
     stages.begin();
     const due = this.#thoughts.length >= COMMAND_DELAY_TICKS ? this.#thoughts.shift() : undefined;
-    const thought = await due?.reply;
+    const thought = await due?.replies;
     stages.charge("wait for minds");
     this.#inputs.applyWaiting();
     this.#layout = state.world.settle();
@@ -186,13 +190,21 @@ export class Engine implements Run {
     await sensePhase(state);
     this.#layout = state.world.settle();
     stages.charge("sense");
-    if (this.script.failure) state.agents.failAll();
+    this.#failStrandedMinds();
     this.#think("think");
+    await this.shards.sent();
     stages.charge("hash and send");
   }
 
+  /** A shard that is gone takes its minds with it, also those bound later. The first takes the whole script. */
+  #failStrandedMinds(): void {
+    const { shards } = this;
+    if (!shards.peers.some(({ failure }) => failure)) return;
+    this.state.agents.fail((agent) => (shards.first.failure ?? shards.of(agent).failure) !== null);
+  }
+
   #think(type: "think" | "finish"): void {
-    const { state, script } = this;
+    const { state } = this;
     const mail = state.agents.takeMail();
     const ended = state.endedActions.splice(0);
     state.journal.witness(mail);
@@ -206,21 +218,24 @@ export class Engine implements Run {
     const request = {
       type,
       tick: state.tick,
-      changes: script.takeChanges(),
       notices,
+      percepts: state.percepts.take(),
       ended: this.scenario.hasDirector ? ended : [],
     };
-    this.#thoughts.push({ tick: state.tick, reply: script.tryAsk(request, thinkReply) });
+    this.#thoughts.push({ tick: state.tick, replies: this.shards.think(request) });
   }
 
   /** The director goes first, then the minds in the order of their ids. */
-  #apply(thought: ThinkReply | GuestFailure, answered: number, wanted: (type: string) => boolean): void {
-    const { state, script } = this;
-    if (thought instanceof GuestFailure) return dismiss(state, script, thought);
-    const placeOf = (stack: string): string => script.placeOf(stack);
+  #apply(thoughts: readonly Thought[], answered: number, wanted: (type: string) => boolean): void {
+    const { state } = this;
+    const replies = thoughts.flatMap(({ shard, reply }): ThinkReply[] => {
+      if (reply instanceof GuestFailure) dismiss(state, shard, reply);
+      return reply instanceof GuestFailure ? [] : [reply];
+    });
+    const placeOf = (stack: string): string => this.shards.first.placeOf(stack);
     const counts = ({ command }: { command: { type: string } }): boolean => wanted(command.type);
 
-    for (const { command, site } of thought.director.filter(counts)) {
+    for (const { command, site } of replies.flatMap(({ director }) => director).filter(counts)) {
       if (command.type !== "fault") state.journal.witness(command);
       if (command.type === "end") this.#endedByScript = true;
       else if (command.type === "returned") this.#directorReturned = true;
@@ -230,7 +245,7 @@ export class Engine implements Run {
       }
     }
 
-    const inOrder = thought.minds.filter(counts).sort((a, b) => compareText(a.agent, b.agent));
+    const inOrder = replies.flatMap(({ minds }) => minds).filter(counts).sort((a, b) => compareText(a.agent, b.agent));
     for (const { agent, command, site } of inOrder) {
       if (command.type !== "fault") state.journal.witness([agent, command]);
       const [body, author] = [state.agents.scriptedBody(agent, answered), { name: agent, agent, placeOf }];

@@ -5,7 +5,8 @@ import { Meter } from "../wire/meter.ts";
 import type { AgentSummary, LogEntry, MindView, Timings } from "../wire/report.ts";
 import { secondsAt } from "../wire/time.ts";
 import type { Agent } from "./agents.ts";
-import { GuestFailure, type Peer } from "./peer.ts";
+import { GuestFailure } from "./peer.ts";
+import type { Shards } from "./shards.ts";
 import type { State } from "./state.ts";
 
 /** For each agent, the newest are kept. */
@@ -18,7 +19,7 @@ export class Inspector {
   #measuredSince: number | null = null;
   readonly #logs = new WeakMap<BodyEntity, LogEntry[]>();
 
-  constructor(private readonly state: State, private readonly script: Peer) {}
+  constructor(private readonly state: State, private readonly shards: Shards) {}
 
   summarise(id: string): AgentSummary | null {
     const { store, agents, bodies: { actions, subscriptions, locomotion } } = this.state;
@@ -51,7 +52,7 @@ export class Inspector {
   }
 
   async examine(agent: string): Promise<MindView | null> {
-    const reply = await this.script.tryAsk({ type: "inspect", agent }, inspectReply);
+    const reply = await this.shards.of(agent).tryAsk({ type: "inspect", agent }, inspectReply);
     return reply instanceof GuestFailure ? null : reply;
   }
 
@@ -59,10 +60,14 @@ export class Inspector {
     const { tick, plugins } = this.state;
     const [ticks, stages] = [tick - (this.#measuredSince ?? tick), this.stages.read(on)];
     this.#measuredSince = on ? tick : null;
-    const peers = [...new Set([this.script, ...plugins.peers()])];
+    const peers = [...new Set([...this.shards.peers, ...plugins.peers()])];
     const replies = await Promise.all(peers.map((peer) => peer.tryAsk({ type: "measure", on }, measureReply)));
-    const merged = (part: "plugins" | "minds"): Record<string, number> =>
-      Object.fromEntries(replies.flatMap((reply) => reply instanceof GuestFailure ? [] : Object.entries(reply[part])));
+    const merged = (part: "plugins" | "minds"): Record<string, number> => {
+      const laps = replies.flatMap((reply) => reply instanceof GuestFailure ? [] : Object.entries(reply[part]));
+      const totals = new Map<string, number>();
+      for (const [name, milliseconds] of laps) totals.set(name, (totals.get(name) ?? 0) + milliseconds);
+      return Object.fromEntries(totals);
+    };
     return { ticks, stages, plugins: merged("plugins"), minds: merged("minds") };
   }
 

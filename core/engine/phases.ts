@@ -1,14 +1,13 @@
-// The two phases in which plugins run. Each guest gets one batch, and all of them read the same frozen tick.
+// The first phase in which plugins run. Each guest gets one batch, and all of them read the same frozen tick.
 import { failure } from "../body/action/doing.ts";
-import { checkValue } from "../ontology/check_value.ts";
 import { compareText } from "../basics/compare_text.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import { InputError } from "../basics/input_error.ts";
-import { type ActReply, actReply, type SenseReply, senseReply } from "../wire/replies.ts";
-import type { ActRequest, Probe } from "../wire/requests.ts";
+import { type ActReply, actReply, type SenseReply } from "../wire/replies.ts";
+import type { ActRequest } from "../wire/requests.ts";
 import { unpackSteering } from "../wire/steering.ts";
 import { applyActionCommand } from "./action_commands.ts";
-import { redactAct, redactProbe } from "./confinement/redact.ts";
+import { redactAct } from "./confinement/redact.ts";
 import { restartPlugins } from "./confinement/restart.ts";
 import { dismiss, misconduct } from "./dismiss.ts";
 import { GuestFailure, type Peer } from "./peer.ts";
@@ -59,56 +58,6 @@ export async function actPhase(state: State): Promise<void> {
   for (const { plugin, command } of [...first, ...last]) applyPluginCommand(state, plugin, command);
 }
 
-export async function sensePhase(state: State): Promise<void> {
-  const { bodies, plugins, store, tick } = state;
-  state.world.settle();
-  bodies.prepareToSense();
-  const sensorOf = ({ probe }: { probe: Probe }): Peer => plugins.peerOf(plugins.sensorPlugin(probe.sense))!;
-  const probes = Map.groupBy(bodies.senses.takeProbes(), sensorOf);
-  const wanted = Map.groupBy(bodies.computed.wanted(), ({ plugin }) => plugins.peerOf(plugin)!);
-  for (const [peer, all] of probes) {
-    const rights = peer.supervisor?.rights;
-    if (!rights) continue;
-    const permitted = all.flatMap(({ probe: whole, answer }) => {
-      const probe = redactProbe(whole, rights, store);
-      return probe ? [{ probe, answer }] : (answer(`"${peer.guest.name}" may not read it`), []);
-    });
-    probes.set(peer, permitted);
-  }
-
-  const busy = plugins.peers().filter((peer) => probes.get(peer)?.length || wanted.has(peer));
-  const replies = await Promise.all(busy.map((peer) =>
-    peer.tryAsk({
-      type: "sense",
-      tick,
-      changes: peer.takeChanges(),
-      probes: (probes.get(peer) ?? []).map(({ probe }) => probe),
-      wanted: (wanted.get(peer) ?? []).map(({ entity, field }) => ({ id: entity.id, field })),
-    }, senseReply)
-  ));
-
-  replies.forEach((reply, index) => {
-    const peer = busy[index];
-    if (reply instanceof GuestFailure) return dismiss(state, peer, reply);
-    if (peer.supervisor && reply.faults.length > 0) return dismiss(state, peer, thrownBy(peer, reply.faults[0]));
-    probes.get(peer)?.forEach(({ answer }, i) => answer(reply.clarities[i] ?? 0));
-    for (const { plugin, message, stack } of reply.faults) {
-      state.journal.fault(plugin, `${peer.placeOf(stack)}: ${message}`);
-    }
-    wanted.get(peer)?.forEach((request, i) => {
-      const { entity: { id, concept }, field, plugin } = request;
-      guard(state, plugin, peer.guest.name, () => {
-        request.value = checkValue(
-          store.ontology.get(concept).fields[field],
-          reply.computed[i],
-          `"${field}" of ${concept} "${id}"`,
-        );
-      });
-    });
-  });
-  bodies.deliverPercepts();
-}
-
 /** Runs something that may be refused. A refusal becomes a fault, and false is returned. */
 export function guard(state: State, source: string, place: string | (() => string), attempt: () => void): boolean {
   try {
@@ -142,7 +91,7 @@ function misconductIn(state: State, peer: Peer, reply: ActReply): GuestFailure |
   return flood === undefined ? undefined : misconduct(peer, flood);
 }
 
-function thrownBy(peer: Peer, { message, stack }: Omit<SenseReply["faults"][number], "plugin">): GuestFailure {
+export function thrownBy(peer: Peer, { message, stack }: Omit<SenseReply["faults"][number], "plugin">): GuestFailure {
   return misconduct(peer, `${peer.placeOf(stack)}: ${message}`);
 }
 

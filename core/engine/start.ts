@@ -6,6 +6,7 @@ import type { JsonMap } from "../basics/json.ts";
 import { Ontology } from "../ontology/ontology.ts";
 import { type LoadReply, loadReply, type ThinkReply, thinkReply } from "../wire/replies.ts";
 import type { TraceRecord } from "../wire/report.ts";
+import type { SetupRequest } from "../wire/requests.ts";
 import { Store } from "../wire/store.ts";
 import { declareOwnConcepts, registerInstalled, resolveOptions, scenarioSettings } from "./confinement/admit.ts";
 import { Engine } from "./engine.ts";
@@ -13,6 +14,7 @@ import { resolveParams } from "./params.ts";
 import { type Guest, Peer } from "./peer.ts";
 import { Plugins } from "./plugins.ts";
 import { type LevelFiles, prepareLevels } from "./setup_levels.ts";
+import { Shards } from "./shards.ts";
 import { State } from "./state.ts";
 import { applyWorldCommand } from "./world_commands.ts";
 
@@ -21,7 +23,7 @@ export interface Cast {
   concepts: readonly Concept[];
   script: Guest;
   /** Starts one more sandbox of the script. They are numbered from 1. */
-  shard?(index: number): Promise<Guest>;
+  shard(index: number): Promise<Guest>;
   /** Given the engine's store, which a guest in the host reads directly. */
   plugins(store: Store): Guest[];
   /** Each after those whose concepts it builds on. */
@@ -74,10 +76,28 @@ export async function startEngine(cast: Cast, options: StartOptions): Promise<En
     supervisor.briefing = { options, setup: { ...request, params: {}, readable: supervisor.rights.readable() } };
     await peer.ask(supervisor.briefing.setup, thinkReply);
   }
+  const others = await startShards(cast, scenario.shards, store, seed, request);
   const replies = await Promise.all(peers.map((peer) => peer.ask(request, thinkReply)));
   const setting = { files: cast.levels, warn: cast.warn, placeOf: (stack: string) => script.placeOf(stack) };
   applySetup(state, script, prepareLevels(state, replies.at(-1)!.director, setting));
-  return new Engine(state, script, scenario, params);
+  return new Engine(state, new Shards([script, ...others], store), scenario, params);
+}
+
+/** All but the first. */
+async function startShards(
+  cast: Cast,
+  count: number,
+  store: Store,
+  seed: number,
+  setup: SetupRequest,
+): Promise<Peer[]> {
+  const peers: Peer[] = [];
+  for (let index = 1; index < count; index++) peers.push(new Peer(await cast.shard(index), store));
+  await Promise.all(peers.map(async (peer) => {
+    await peer.ask({ type: "load", seed }, loadReply);
+    await peer.ask({ ...setup, onlyMinds: true }, thinkReply);
+  }));
+  return peers;
 }
 
 /** Gives a mistake the place that it lacks. */

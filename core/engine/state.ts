@@ -4,12 +4,14 @@ import type { BodyRules } from "../ontology/check_entity.ts";
 import type { Json } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import type { Notice } from "../wire/notices.ts";
+import type { PerceptBatch } from "../wire/percept_batch.ts";
 import type { ContextChange, EndedAction } from "../wire/requests.ts";
 import type { Store } from "../wire/store.ts";
 import { secondsAt } from "../wire/time.ts";
 import { World } from "../world/world.ts";
 import { Agents } from "./agents.ts";
 import { Journal } from "./journal.ts";
+import { PerceptPost } from "./percept_post.ts";
 import type { Plugins } from "./plugins.ts";
 
 /** Everything that one run consists of. Commands and phases are functions over it. */
@@ -18,6 +20,7 @@ export class State implements Simulation {
   readonly world: World;
   readonly bodies: Bodies;
   readonly agents: Agents;
+  readonly percepts: PerceptPost;
   /** Since the last act phase, for the plugins. */
   readonly contextChanges: ContextChange[] = [];
   /** Since the minds last thought, for the director. */
@@ -28,6 +31,7 @@ export class State implements Simulation {
     this.world = new World(store);
     this.bodies = new Bodies(this, plugins);
     this.agents = new Agents(this, () => this.bodies);
+    this.percepts = new PerceptPost(store, this.journal, this.agents);
     this.bodies.actions.observers.push({
       ended: ({ actor, concept, args, startedAt: tick }, outcome) => {
         const ended = { agent: actor.id, concept: concept.name, args, outcome };
@@ -46,6 +50,10 @@ export class State implements Simulation {
 
   tell(agent: string, notice: Notice): void {
     this.agents.tell(agent, notice);
+  }
+
+  perceived(batch: PerceptBatch): void {
+    this.percepts.accept(batch);
   }
 
   trace(kind: string, details: Record<string, Json | undefined>): void {

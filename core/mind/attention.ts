@@ -8,7 +8,8 @@ import type { Beliefs } from "./beliefs.ts";
 import { causeOf } from "./causes.ts";
 import type { Stop } from "./clock.ts";
 import type { Link } from "./link.ts";
-import { MAX_QUEUED_PERCEPTS, Subscription } from "./subscription.ts";
+import { MAX_QUEUED_PERCEPTS } from "./percept_queue.ts";
+import { Subscription } from "./subscription.ts";
 
 /** How an event or act was perceived. `lost` counts those that overflowed the queue while the mind was busy. */
 export type Sensed = SenseData & { time: number; lost: number };

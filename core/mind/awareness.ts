@@ -14,7 +14,7 @@ export class Awareness {
 
   /** Updates are left out: they show in the beliefs, and would crowd out everything else. */
   note(notice: Notice): void {
-    if (!("subscription" in notice) || notice.type === "updated") return;
+    if (notice.type === "updated" || !("subscription" in notice)) return;
     if (this.#percepts.some((other) => isRepeat(other, notice))) return;
     if (this.#percepts.push(notice) > MAX_PERCEPTS_SHOWN) this.#percepts.shift();
   }

@@ -1,3 +1,4 @@
+import { compareText } from "../basics/compare_text.ts";
 import type { Concept, ValuesOf } from "../ontology/concept.ts";
 import type { JsonMap } from "../basics/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
@@ -5,9 +6,12 @@ import type { PerceptNotice } from "../wire/notices.ts";
 import type { BeliefView } from "../wire/report.ts";
 import type { News } from "./causes.ts";
 import type { Clock } from "./clock.ts";
+import { overlay } from "./overlay.ts";
+import { type EntityNews, RecentNews } from "./recent_news.ts";
 
-/** The longest unrefreshed are forgotten first. */
+/** The longest unrefreshed are forgotten first, some at a time, since finding them means sorting all. */
 const MAX_BELIEFS = 20_000;
+const FORGOTTEN_AT_ONCE = 200;
 
 /** Where a belief comes from. */
 export interface Provenance {
@@ -25,22 +29,28 @@ export type Belief<C extends Concept = Concept> =
   & Partial<ValuesOf<C>>;
 
 interface Entry {
+  readonly id: string;
   concept: string;
   values: JsonMap;
   by: string;
   time: number;
+  /** Higher for each that was learnt or changed later. */
+  turn: number;
   /** The subscriptions that have it in range. */
-  watchers: Set<number>;
+  watchers: readonly number[];
 }
+
+const NOBODY: readonly number[] = [];
 
 /** A mind's memory of entities. It changes only through percepts, discoveries and the mind's own word. */
 export class Beliefs {
   /** Told the id of each entity whose belief is written, dropped or no longer being perceived. */
   readonly listeners = new Set<(id: string) => void>();
+  readonly news = new RecentNews();
   readonly #entries = new Map<string, Entry>();
-  /** What was learnt of each entity at the time `#newsTime`: the evidence for a condition that comes true then. */
-  readonly #news = new Map<string, News & { concept: string }>();
-  #newsTime = 0;
+  /** For each subscription that has had anything in range, the list of it alone, which most entries can share. */
+  readonly #alone = new Map<number, readonly number[]>();
+  #turns = 0;
 
   constructor(private readonly link: { ontology: Ontology; clock: Pick<Clock, "time" | "evidence"> }) {}
 
@@ -49,13 +59,13 @@ export class Beliefs {
   }
 
   all<C extends Concept>(concept: C): Belief<C>[] {
+    const { ontology, clock } = this.link;
     for (const news of this.#newsToCite()?.values() ?? []) {
-      if (news.type === "missing" && this.link.ontology.isA(news.concept, concept)) {
-        this.link.clock.evidence!.push(news);
-      }
+      if (news.type === "missing" && ontology.isA(news.concept, concept)) clock.evidence!.push(news);
     }
-    const fitting = [...this.#entries].filter(([, entry]) => this.link.ontology.isA(entry.concept, concept));
-    return fitting.map(([id]) => id).sort().map((id) => this.get(id) as Belief<C>);
+    const fitting: Entry[] = [];
+    for (const entry of this.#entries.values()) if (ontology.isA(entry.concept, concept)) fitting.push(entry);
+    return fitting.sort((a, b) => compareText(a.id, b.id)).map(({ id }) => this.get(id) as Belief<C>);
   }
 
   get(id: string): Belief | undefined {
@@ -63,32 +73,33 @@ export class Beliefs {
     if (news) this.link.clock.evidence!.push(news);
     const entry = this.#entries.get(id);
     if (!entry) return undefined;
-    const now = entry.watchers.size > 0;
+    const now = entry.watchers.length > 0;
     const sensed = { by: entry.by, time: now ? this.link.clock.time : entry.time, now };
     return { id, concept: entry.concept, ...entry.values, sensed } as Belief;
   }
 
   /** Those that were learnt or changed last, newest first. */
   newest(limit: number): BeliefView[] {
-    return [...this.#entries].slice(-limit).reverse().map(([id, { concept, values, by, time, watchers }]) => (
-      { id, concept, values, by, time, now: watchers.size > 0 }
+    return this.#newestFirst().slice(0, limit).map(({ id, concept, values, by, time, watchers }) => (
+      { id, concept, values, by, time, now: watchers.length > 0 }
     ));
   }
 
   update(id: string, concept: string, values: JsonMap, by: string, time = this.link.clock.time): Entry {
-    const old = this.#entries.get(id);
-    // Being told that something is a Prop does not make one forget that it is a Crate.
-    const narrowest = old && this.link.ontology.isA(old.concept, concept) ? old.concept : concept;
-    const entry = {
-      concept: narrowest,
-      values: { ...old?.values, ...values },
-      by,
-      time,
-      watchers: old?.watchers ?? new Set<number>(),
-    };
-    this.#entries.delete(id);
-    this.#entries.set(id, entry);
-    if (this.#entries.size > MAX_BELIEFS) this.forget(this.#entries.keys().next().value!);
+    let entry = this.#entries.get(id);
+    if (entry) {
+      // Being told that something is a Prop does not make one forget that it is a Crate.
+      if (entry.concept !== concept && !this.link.ontology.isA(entry.concept, concept)) entry.concept = concept;
+      entry.values = overlay(entry.values, values);
+      entry.by = by;
+      entry.time = time;
+      entry.turn = ++this.#turns;
+    } else {
+      this.#entries.set(id, entry = { id, concept, values, by, time, turn: ++this.#turns, watchers: NOBODY });
+      if (this.#entries.size > MAX_BELIEFS) {
+        for (const oldest of this.#newestFirst().slice(-FORGOTTEN_AT_ONCE)) this.forget(oldest.id);
+      }
+    }
     this.#announce(id);
     return entry;
   }
@@ -99,45 +110,44 @@ export class Beliefs {
   }
 
   discover(discovery: Extract<News, { type: "discovery" }>): void {
-    this.#noteNews(discovery);
+    this.news.note(discovery, this.link.clock.time);
     this.update(discovery.id, discovery.concept, discovery.values, discovery.by ?? "action");
   }
 
   perceive(percept: PerceptNotice, stillAttending: boolean): void {
     const { type, id, concept, values, sense, time, subscription } = percept;
     if (type === "event" || type === "started" || type === "ended") return;
-    this.#noteNews(percept);
+    this.news.note(percept, this.link.clock.time);
     if (type === "missing") return this.forget(id);
-    if (type === "left") return this.#unwatch(id, subscription);
-    const { watchers } = this.update(id, concept, values, sense, time);
-    if (stillAttending) watchers.add(subscription);
+    if (type === "left") return this.#unwatch(this.#entries.get(id), subscription);
+    const entry = this.update(id, concept, values, sense, time), { watchers } = entry;
+    if (!stillAttending || watchers.includes(subscription)) return;
+    if (!this.#alone.has(subscription)) this.#alone.set(subscription, [subscription]);
+    entry.watchers = watchers.length === 0 ? this.#alone.get(subscription)! : [...watchers, subscription];
   }
 
   dropSubscription(subscription: number): void {
-    const watched = [...this.#entries].filter(([, { watchers }]) => watchers.has(subscription));
-    for (const [id] of watched) this.#unwatch(id, subscription);
+    if (!this.#alone.delete(subscription)) return;
+    for (const entry of [...this.#entries.values()]) this.#unwatch(entry, subscription);
   }
 
-  #noteNews(news: News & { id: string; concept: string }): void {
-    const { time } = this.link.clock;
-    if (time !== this.#newsTime) this.#news.clear();
-    this.#newsTime = time;
-    this.#news.set(news.id, news);
+  #newestFirst(): Entry[] {
+    return [...this.#entries.values()].sort((a, b) => b.turn - a.turn);
   }
 
-  #newsToCite(): ReadonlyMap<string, News & { concept: string }> | undefined {
-    const { evidence, time } = this.link.clock;
-    return evidence && time === this.#newsTime ? this.#news : undefined;
+  #newsToCite(): ReadonlyMap<string, EntityNews> | undefined {
+    const { clock } = this.link;
+    return clock.evidence ? this.news.at(clock.time) : undefined;
   }
 
-  #unwatch(id: string, subscription: number): void {
-    const entry = this.#entries.get(id);
-    if (!entry?.watchers.delete(subscription)) return;
+  #unwatch(entry: Entry | undefined, subscription: number): void {
+    if (!entry?.watchers.includes(subscription)) return;
+    entry.watchers = entry.watchers.length === 1 ? NOBODY : entry.watchers.filter((other) => other !== subscription);
     entry.time = this.link.clock.time;
-    if (entry.watchers.size === 0) this.#announce(id);
+    if (entry.watchers.length === 0) this.#announce(entry.id);
   }
 
   #announce(id: string): void {
-    for (const listener of this.listeners) listener(id);
+    if (this.listeners.size > 0) this.listeners.forEach((listener) => listener(id));
   }
 }

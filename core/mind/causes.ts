@@ -8,7 +8,9 @@ const MAX_VALUES = 6;
 const MAX_CHARACTERS = 160;
 
 /** A notice that tells a mind something of the world. */
-export type News = PerceptNotice | Extract<Notice, { type: "discovery" | "context" | "reflex" | "steer" }>;
+export type News =
+  | Omit<PerceptNotice, "subscription">
+  | Extract<Notice, { type: "discovery" | "context" | "reflex" | "steer" }>;
 
 export function causeOf(news: News, time: number): Cause {
   const { type } = news;

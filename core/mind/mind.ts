@@ -1,6 +1,6 @@
 import type { Json } from "../basics/json.ts";
 import type { Cause, MindCommand, MindQuestion } from "../wire/commands.ts";
-import type { Notice } from "../wire/notices.ts";
+import type { Notice, PerceptNotice } from "../wire/notices.ts";
 import { Agenda } from "./agenda.ts";
 import { Attention } from "./attention.ts";
 import { Awareness } from "./awareness.ts";
@@ -41,6 +41,14 @@ export class Mind {
       this.#sort(notice);
     } finally {
       clock.stimulus = null;
+    }
+  }
+
+  /** Percepts of entities answer no wait by themselves, so they need less care than other notices. */
+  perceive(percepts: readonly PerceptNotice[]): void {
+    for (const percept of percepts) {
+      this.awareness.note(percept);
+      this.attention.receive(percept);
     }
   }
 

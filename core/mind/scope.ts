@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { Random } from "../basics/random.ts";
 import type { Cause } from "../wire/commands.ts";
 import type { Belief } from "./beliefs.ts";
-import { withCause } from "./causes.ts";
+import { causeOf, type News, withCause } from "./causes.ts";
 
 /** What the pending and later awaits of a goal reject with once it has ended. It needs no catching. */
 export class Cancelled extends Error {
@@ -27,17 +27,18 @@ const current = new AsyncLocalStorage<Scope>();
 
 /** A stretch of a mind's life. Whatever starts within it, across any awaits, is undone when it ends. */
 export class Scope {
-  /** What its code last woke up for, newest first. It starts with its parent's. */
-  causes: Cause[];
   /** The belief that its code last looked up, since it last woke. */
   recalled: Belief | undefined;
+  #causes: Cause[];
+  /** The percept that its code last read. Few are acted on, so it becomes a cause only when one is asked for. */
+  #lastRead: News & { time: number } | undefined;
   #ended = false;
   readonly #cleanups = new Set<() => void>();
   readonly #leaveParent?: () => void;
 
   /** @param goal The number of the goal that it belongs to. */
   constructor(readonly owner: Owner, parent?: Scope, readonly goal: number | undefined = parent?.goal) {
-    this.causes = parent?.causes ?? [];
+    this.#causes = parent?.causes ?? [];
     this.#leaveParent = parent?.onEnd(() => this.end());
   }
 
@@ -49,6 +50,13 @@ export class Scope {
     return this.#ended;
   }
 
+  /** What its code last woke up for, newest first. It starts with its parent's. */
+  get causes(): Cause[] {
+    if (this.#lastRead) this.#causes = withCause(this.#causes, causeOf(this.#lastRead, this.#lastRead.time));
+    this.#lastRead = undefined;
+    return this.#causes;
+  }
+
   /** The scope in which new work belongs: the running one if it is the same owner's, or else this one. */
   innermost(): Scope {
     const running = current.getStore();
@@ -56,7 +64,11 @@ export class Scope {
   }
 
   wake(cause: Cause): void {
-    this.causes = withCause(this.causes, cause);
+    this.#causes = withCause(this.causes, cause);
+  }
+
+  wakeFor(percept: News & { time: number }): void {
+    this.#lastRead = percept;
   }
 
   run<T>(code: () => T): T {

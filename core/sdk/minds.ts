@@ -5,14 +5,17 @@ import { Me } from "../mind/me.ts";
 import { Mind } from "../mind/mind.ts";
 import { Cancelled, type Owner, Scope } from "../mind/scope.ts";
 import { InputError } from "../basics/input_error.ts";
-import type { JsonMap } from "../basics/json.ts";
+import { deepFreeze, type JsonMap } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
-import { Movable } from "../ontology/kernel/things.ts";
 import { Random } from "../basics/random.ts";
 import type { MindCommand } from "../wire/commands.ts";
 import type { Notice } from "../wire/notices.ts";
+import type { PerceptBatch } from "../wire/percept_batch.ts";
+import { readPercepts } from "../wire/read_percepts.ts";
 import type { ThinkReply } from "../wire/replies.ts";
 import type { MindView } from "../wire/report.ts";
+import type { ThinkRequest } from "../wire/requests.ts";
+import { Holdings } from "./holdings.ts";
 import type { RunnerSetting } from "./plugin_runner.ts";
 import type { Scenario } from "./scenario.ts";
 import { callSite, describeThrown } from "./thrown.ts";
@@ -26,6 +29,7 @@ export class Minds {
   readonly #returned = new Map<string, Awareness>();
   /** A body's stream and serial numbers carry on from one of its minds to the next. */
   readonly #lives = new WeakMap<object, { random: Random; serial: number }>();
+  readonly #holdings: Holdings;
   #outbox: ThinkReply["minds"] = [];
 
   constructor(
@@ -33,20 +37,25 @@ export class Minds {
     private readonly params: JsonMap,
     private readonly clock: Clock,
     private readonly setting: RunnerSetting,
-  ) {}
+  ) {
+    this.#holdings = new Holdings(setting.store);
+  }
 
-  receive(agent: string, notice: Notice): void {
-    if (notice.type === "bound") return this.#start(agent, notice);
-    const mind = this.#running.get(agent);
-    if (notice.type === "released") {
-      this.#running.delete(agent);
-      this.#returned.delete(agent);
-      mind?.link.root.end();
-    } else if (mind) {
-      this.clock.meter.begin();
-      mind.receive(notice);
-      this.clock.charge(mind.link.root);
-    }
+  /** Tells the minds what has happened in this tick, and wakes whatever waits for it. */
+  think(notices: ThinkRequest["notices"], percepts: PerceptBatch): void {
+    const { clock } = this, informed: Mind[] = [];
+    for (const [agent, notice] of notices) this.#receive(agent, deepFreeze(notice));
+    clock.meter.begin();
+    readPercepts(percepts, this.setting.store, clock.time, ({ id }, look) => {
+      const mind = this.#running.get(id);
+      if (!mind) return;
+      mind.perceive(look);
+      informed.push(mind);
+      clock.charge(mind.link.root);
+    });
+    clock.ring();
+    // Percepts that outlive their tick cost the collector more than all else that is done with them.
+    for (const { beliefs } of informed) beliefs.news.clear();
   }
 
   inspect(agent: string): MindView | null {
@@ -60,6 +69,20 @@ export class Minds {
 
   takeCommands(): ThinkReply["minds"] {
     return this.#outbox.splice(0);
+  }
+
+  #receive(agent: string, notice: Notice): void {
+    if (notice.type === "bound") return this.#start(agent, notice);
+    const mind = this.#running.get(agent);
+    if (notice.type === "released") {
+      this.#running.delete(agent);
+      this.#returned.delete(agent);
+      mind?.link.root.end();
+    } else if (mind) {
+      this.clock.meter.begin();
+      mind.receive(notice);
+      this.clock.charge(mind.link.root);
+    }
   }
 
   #start(agent: string, { binding, mind: name, args }: Extract<Notice, { type: "bound" }>): void {
@@ -94,7 +117,7 @@ export class Minds {
       rules,
       clock: this.clock,
       root,
-      holding: () => store.all(Movable).filter(({ heldBy }) => heldBy === agent).map(({ id }) => id),
+      holding: () => this.#holdings.of(agent),
       nextSerial: () => ++life.serial,
       send: (command) => send(mind.explain(command)),
     };

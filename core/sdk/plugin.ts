@@ -14,8 +14,9 @@ import { InputError } from "../basics/input_error.ts";
 import { isMap, type Json, type JsonMap, show } from "../basics/json.ts";
 import type { Body } from "../ontology/kernel/body.ts";
 import type { Act } from "../ontology/kernel/happenings.ts";
+import type { Barrier } from "../wire/probes.ts";
 import type { SensorSpec } from "../wire/replies.ts";
-import { type Barrier, mediumKey } from "../wire/requests.ts";
+import { mediumKey } from "../wire/requests.ts";
 import type { Execution, Steps } from "./execution.ts";
 import type { World } from "./plugin_world.ts";
 

@@ -1,16 +1,20 @@
 import type { Json } from "../basics/json.ts";
 import { Meter } from "../wire/meter.ts";
+import { Probes } from "../wire/probes.ts";
 import type { ActReply, SenseReply } from "../wire/replies.ts";
 import type { ActRequest, SenseRequest } from "../wire/requests.ts";
 import { Outbox } from "./outbox.ts";
-import type { Plugin } from "./plugin.ts";
+import type { Computation, Plugin } from "./plugin.ts";
 import { PluginRunner, type RunnerSetting } from "./plugin_runner.ts";
 import { describeThrown } from "./thrown.ts";
+
+type Computer = [PluginRunner, Computation];
 
 /** The plugins that live in one guest, answering the engine's two batches of a tick. */
 export class PluginGroup {
   readonly #runners: PluginRunner[];
   readonly #outbox = new Outbox();
+  readonly #computers = new Map<string, Map<string, Computer>>();
   readonly #meter = new Meter();
 
   constructor(plugins: readonly Plugin[], private readonly setting: RunnerSetting) {
@@ -37,39 +41,46 @@ export class PluginGroup {
     return this.#meter.read(on);
   }
 
-  sense({ probes, wanted, tick }: SenseRequest): SenseReply {
+  sense({ sensors, probes, wanted, tick }: SenseRequest): SenseReply {
     const faults = new Map<string, SenseReply["faults"][number]>();
-    const attempt = <T>(runner: PluginRunner, code: () => T, fallback: T): T => {
-      try {
-        return code();
-      } catch (error) {
-        const plugin = runner.plugin.name;
-        if (!faults.has(plugin)) faults.set(plugin, { plugin, ...describeThrown(error) });
-        return fallback;
-      } finally {
-        this.#meter.charge(runner.plugin.name);
-      }
+    const blame = ({ plugin: { name: plugin } }: PluginRunner) => (error: unknown): void => {
+      if (!faults.has(plugin)) faults.set(plugin, { plugin, ...describeThrown(error) });
     };
     this.#meter.begin();
-
-    const sensing = new Map(
-      this.#runners.flatMap((runner) => (runner.plugin.sensors ?? []).map(({ sense }) => [sense, runner])),
-    );
-    const clarities = probes.map((probe) => {
-      const runner = sensing.get(probe.sense)!;
-      return attempt(runner, () => runner.sense(probe, tick), 0);
+    const answers = sensors.map(({ sense, details }, place) => {
+      const runner = this.#runners.find(({ plugin }) => plugin.sensors?.some((sensor) => sensor.sense === sense))!;
+      const answer = runner.sensesAt(tick).sense(sense, Probes.unpack(probes[place], details), blame(runner));
+      this.#meter.charge(runner.plugin.name);
+      return answer;
     });
 
-    const computed = wanted.map(({ id, field }): Json => {
+    let working: PluginRunner | undefined;
+    const computed = wanted.map(([id, field]): Json => {
       const entity = this.setting.store.get(id)!;
-      for (const concept of this.setting.store.ontology.get(entity.concept).lineage) {
-        for (const runner of this.#runners) {
-          const value = attempt(runner, () => runner.compute(entity, field, concept, tick), null);
-          if (value !== undefined) return value;
-        }
-      }
-      return null;
+      const [runner, computation] = this.#computerOf(entity.concept, field);
+      if (working && working !== runner) this.#meter.charge(working.plugin.name);
+      return (working = runner).sensesAt(tick).compute(entity, computation, blame(runner));
     });
-    return { clarities, computed, faults: [...faults.values()] };
+    if (working) this.#meter.charge(working.plugin.name);
+    return {
+      clarities: Object.fromEntries(answers.map(({ clarities }, place) => [place, clarities])),
+      reasons: answers.map(({ reasons }) => reasons),
+      computed,
+      faults: [...faults.values()],
+    };
+  }
+
+  /** The computation declared for the concept nearest to this one. */
+  #computerOf(concept: string, field: string): Computer {
+    const known = this.#computers.get(concept)?.get(field);
+    if (known) return known;
+    const [computer] = this.setting.store.ontology.get(concept).lineage.flatMap((name) =>
+      this.#runners.flatMap((runner) =>
+        (runner.plugin.computed ?? []).filter((item) => item.concept === name && item.field === field)
+          .map((computation): Computer => [runner, computation])
+      )
+    );
+    this.#computers.set(concept, (this.#computers.get(concept) ?? new Map()).set(field, computer));
+    return computer;
   }
 }

@@ -1,18 +1,16 @@
 import type { BodyRules } from "../ontology/check_entity.ts";
 import { compareText } from "../basics/compare_text.ts";
-import type { EntityRecord } from "../ontology/concept.ts";
 import { InputError } from "../basics/input_error.ts";
-import { checkJson, type Json, show } from "../basics/json.ts";
 import { Random } from "../basics/random.ts";
 import type { MachineCommand } from "../wire/machine.ts";
 import type { PluginManifest } from "../wire/replies.ts";
-import type { ActionNews, ActRequest, Probe, Signal } from "../wire/requests.ts";
+import type { ActionNews, ActRequest } from "../wire/requests.ts";
 import type { Store } from "../wire/store.ts";
-import { ComputedCache } from "./computed_cache.ts";
 import type { Steps } from "./execution.ts";
 import { MachineCalls } from "./machine_call.ts";
 import type { Outbox } from "./outbox.ts";
-import type { Performer, Plugin, Stimulus } from "./plugin.ts";
+import type { Performer, Plugin } from "./plugin.ts";
+import { PluginSenses } from "./plugin_senses.ts";
 import { PluginSight } from "./plugin_sight.ts";
 import { World, type WorldNews } from "./plugin_world.ts";
 import type { Lend } from "./read_only.ts";
@@ -33,7 +31,7 @@ export class PluginRunner {
   readonly #world: World;
   readonly #running = new Map<number, RunningAction>();
   readonly #streams = new WeakMap<object, Random>();
-  readonly #cache: ComputedCache | undefined;
+  readonly #senses: PluginSenses;
   /** A system that has thrown is switched off, or it would report the same fault for ever. */
   readonly #systems: Set<(world: World) => void>;
   readonly #sight: PluginSight;
@@ -46,7 +44,6 @@ export class PluginRunner {
     const { store, rules, seed, readable, lend } = setting;
     this.#sight = new PluginSight(store, readable);
     this.#systems = new Set(plugin.systems);
-    this.#cache = plugin.computed?.length ? new ComputedCache(store) : undefined;
     this.#world = new World({
       store,
       rules,
@@ -59,6 +56,7 @@ export class PluginRunner {
       calls: this.#calls,
       news: () => this.#request,
     });
+    this.#senses = new PluginSenses(plugin, setting, this.#world, this.#sight);
   }
 
   performs(action: number): boolean {
@@ -97,32 +95,10 @@ export class PluginRunner {
     for (const system of this.#systems) if (!this.#guard(() => system(this.#world))) this.#systems.delete(system);
   }
 
-  sense(probe: Probe, tick: number): number | string {
-    this.#request = { ...this.#request, tick };
-    const { sense, observer, angle, acuity, noise } = probe;
-    const sensing = {
-      ...this.#stimulus(probe),
-      observer: this.setting.lend(this.#sight.body(observer)),
-      angle,
-      acuity,
-      noise: noise.map((signal) => this.#stimulus(signal)),
-    };
-    const clarity = this.plugin.sensors!.find((sensor) => sensor.sense === sense)!.clarity(sensing, this.#world);
-    if (typeof clarity === "string" || Number.isFinite(clarity)) return clarity;
-    throw new InputError(`The sensor "${sense}" must answer with a number or a reason, not ${show(clarity)}.`);
-  }
-
-  /** Undefined if the field is not this plugin's to compute. */
-  compute(entity: EntityRecord, field: string, concept: string, tick: number): Json | undefined {
-    this.#request = { ...this.#request, tick };
-    const computation = this.plugin.computed?.find((item) => item.field === field && item.concept === concept);
-    return computation &&
-      checkJson(this.#cache!.valueOf(this.setting.lend(entity), computation, this.#world), `"${field}" of ${concept}`);
-  }
-
-  #stimulus({ stimulus, distance, barriers }: Signal): Stimulus {
-    const { store, lend } = this.setting;
-    return { target: lend(typeof stimulus === "string" ? store.get(stimulus)! : stimulus), distance, barriers };
+  /** The sense phase may come in a tick in which it had no act phase. */
+  sensesAt(tick: number): PluginSenses {
+    if (tick !== this.#request.tick) this.#request = { ...this.#request, tick };
+    return this.#senses;
   }
 
   #start({ action, performer: key, actor: id, concept, args }: Extract<ActionNews, { type: "start" }>): void {

@@ -1,10 +1,11 @@
 import type { Me } from "../mind/me.ts";
-import { checkName } from "../ontology/check_value.ts";
+import { checkName, checkValue } from "../ontology/check_value.ts";
 import { checkOptions } from "../ontology/check_values.ts";
-import type { Field, Fields } from "../ontology/field.ts";
+import { type Field, field, type Fields } from "../ontology/field.ts";
 import { InputError } from "../basics/input_error.ts";
 import { isMap, type JsonMap, show } from "../basics/json.ts";
 import type { ScenarioManifest } from "../wire/replies.ts";
+import { MAX_SHARDS } from "../wire/requests.ts";
 import { checkParts, PLUGIN_PARTS, type PluginParts } from "./plugin.ts";
 import type { MindArgs, Stage } from "./stage.ts";
 
@@ -29,6 +30,8 @@ export interface ScenarioDefinition<P, Minds> extends PluginParts {
   context?: Fields;
   /** The run goes on after every mind has returned, until `stage.end()` or the time limit. */
   openEnded?: boolean;
+  /** How many workers its minds are spread over. Each has its own copy of the script's variables. By default 1. */
+  shards?: number;
   /** Builds the world, before the first tick. */
   setup(stage: Stage<NoInfer<Minds>>, params: Params<P>): void | Promise<void>;
   /** Annotate both parameters, as in `(me: Me, args: { goal: Position })`, to have `args` checked where it is given. */
@@ -50,7 +53,7 @@ export function defineScenario<P extends ParamDefaults = Record<never, never>, M
   const hooks = ["setup", "direct", "finish"] as const;
   checkOptions(
     definition,
-    ["name", "params", "context", "openEnded", "minds", ...hooks, ...PLUGIN_PARTS],
+    ["name", "params", "context", "openEnded", "shards", "minds", ...hooks, ...PLUGIN_PARTS],
     "defineScenario",
   );
   checkName(definition.name, `A scenario's "name"`);
@@ -67,7 +70,7 @@ export function defineScenario<P extends ParamDefaults = Record<never, never>, M
 }
 
 export function scenarioManifest(
-  { name, params = {}, context = {}, minds = {}, direct, openEnded }: Scenario,
+  { name, params = {}, context = {}, minds = {}, direct, openEnded, shards = 1 }: Scenario,
 ): ScenarioManifest {
   return {
     name,
@@ -76,6 +79,11 @@ export function scenarioManifest(
     minds: Object.keys(minds),
     hasDirector: direct !== undefined,
     openEnded: openEnded === true,
+    shards: checkValue(
+      field.number({ integer: true, min: 1, max: MAX_SHARDS }),
+      shards,
+      `A scenario's "shards"`,
+    ) as number,
   };
 }
 

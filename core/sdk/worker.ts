@@ -132,9 +132,9 @@ class Session {
     };
   }
 
-  async #setUp({ concepts, params, context, readable }: SetupRequest): Promise<ThinkReply> {
+  async #setUp({ concepts, params, context, readable, onlyMinds }: SetupRequest): Promise<ThinkReply> {
     const scenario = this.#scenario;
-    const store = this.#store = new Store(new Ontology(deepFreeze(concepts)));
+    const store = this.#store = new Store(new Ontology(deepFreeze(concepts)), { frozen: true });
     const setting = {
       store,
       seed: this.#seed,
@@ -145,23 +145,31 @@ class Session {
     this.#group = new PluginGroup(this.#plugins, setting);
     if (!scenario) return { director: [], minds: [] };
     this.#minds = new Minds(scenario, deepFreeze(params), this.#clock, setting);
+    if (onlyMinds) return { director: [], minds: [] };
     this.#director = new Director(scenario, params, this.#clock, setting);
     await this.#director.setUp();
     return { director: this.#director.takeCommands(), minds: [] };
   }
 
-  async #think({ type, tick, notices, ended }: ThinkRequest): Promise<ThinkReply> {
-    const [director, minds] = [this.#director!, this.#minds!];
+  async #think({ type, tick, notices, percepts, ended }: ThinkRequest): Promise<ThinkReply> {
+    const [director, minds] = [this.#director, this.#minds!];
     this.#clock.tick = tick;
-    director.ended = ended;
-    if (type === "finish") director.finish();
+    if (director) director.ended = ended;
+    if (type === "finish") director?.finish();
     else {
-      if (tick === 0) director.direct();
-      for (const [agent, notice] of notices) minds.receive(agent, deepFreeze(notice));
-      this.#clock.ring();
+      if (tick === 0) director?.direct();
+      minds.think(notices, percepts);
     }
     await this.host.settle();
-    for (const stray of this.#strays.splice(0)) director.root.owner.fail(stray);
+    const strays = this.#strays.splice(0);
+    if (!director) {
+      const faults = strays.map((stray) => ({
+        command: { type: "fault", ...describeThrown(stray) } as const,
+        site: "",
+      }));
+      return { director: faults, minds: minds.takeCommands() };
+    }
+    for (const stray of strays) director.root.owner.fail(stray);
     return { director: director.takeCommands(), minds: minds.takeCommands() };
   }
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { KINDS } from "../ontology/concept.ts";
 import { directorCommand, json, map, mindCommand, name, pluginCommand, text } from "./commands.ts";
 import { machineCommand } from "./machine.ts";
+import { MAX_SHARDS } from "./requests.ts";
 import { isSteering } from "./steering.ts";
 
 /** In one reply. Workers stop a flood sooner, where they can still name its line. */
@@ -36,6 +37,7 @@ const scenarioManifest = z.object({
   minds: z.array(name),
   hasDirector: z.boolean(),
   openEnded: z.boolean(),
+  shards: z.int().min(1).max(MAX_SHARDS),
 });
 
 /** The script threw while it loaded or set up. `input` marks a mistake that Incarna itself pointed out. */
@@ -73,8 +75,9 @@ export const actReply = z.object({
 });
 
 export const senseReply = z.object({
-  /** For each probe, how clearly it is sensed, from 0 to 1, or why it is not. */
-  clarities: z.array(z.union([z.number(), text])),
+  /** For each of the request's sensors, how clearly each probe is sensed, from 0 to 1, and why some are not. */
+  clarities: z.record(z.string(), z.instanceof(Float64Array)),
+  reasons: z.array(z.array(z.tuple([z.int(), text]))),
   computed: z.array(json),
   faults: z.array(z.object({ plugin: name, message: text, stack: text })),
 });

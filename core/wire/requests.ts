@@ -5,18 +5,16 @@ import type { Json, JsonMap } from "../basics/json.ts";
 import type { InspectRequest } from "./inspection.ts";
 import type { MachineAnswer } from "./machine.ts";
 import type { Notice, Outcome } from "./notices.ts";
+import type { PerceptBatch } from "./percept_batch.ts";
+import type { ProbeDetails } from "./probes.ts";
 import type { TraceRecord } from "./report.ts";
 import type { Delta } from "./replication.ts";
 
+/** Each of a scenario's shards is a process with a replica of the whole world. */
+export const MAX_SHARDS = 16;
+
 /** How a walker's last order is going. "lost" means that it needs a new route. */
 export type Progress = "idle" | "walking" | "arrived" | "stuck" | "lost";
-
-/** What a straight line passes through. */
-export interface Barrier {
-  id: string;
-  /** In decibels. */
-  soundLoss: number;
-}
 
 /** What a plugin is told about an action that it performs. */
 export type ActionNews =
@@ -47,23 +45,6 @@ export interface EndedAction {
 /** An act that has ended, with its fields. */
 export type EndedAct = JsonMap & { concept: string; from: string; ok: boolean; heardBy: readonly string[] };
 
-/** Something that may be sensed, and how it lies from the observer. */
-export interface Signal {
-  /** An entity's id, or the fields of an event, of an action or of an entity as it is remembered. */
-  stimulus: string | EntityRecord;
-  distance: number;
-  barriers: readonly Barrier[];
-}
-
-/** A question to a sensor: how clearly does this observer sense this? */
-export interface Probe extends Signal {
-  sense: string;
-  observer: string;
-  angle: number;
-  acuity: number;
-  noise: readonly Signal[];
-}
-
 interface Stamped {
   tick: number;
   /** What brings the worker's replica up to date. */
@@ -83,13 +64,16 @@ export interface ActRequest extends Stamped {
 
 export interface SenseRequest extends Stamped {
   type: "sense";
-  probes: readonly Probe[];
-  wanted: readonly { id: string; field: string }[];
+  sensors: readonly { sense: string; details: readonly (readonly [probe: number, details: ProbeDetails])[] }[];
+  /** Packed, by place in `sensors`. They lie apart from it, since the pipe looks for no columns within a list. */
+  probes: Readonly<Record<number, Float64Array>>;
+  wanted: readonly (readonly [id: string, field: string])[];
 }
 
 export interface ThinkRequest extends Stamped {
   type: "think" | "finish";
   notices: readonly (readonly [agent: string, notice: Notice])[];
+  percepts: PerceptBatch;
   ended: readonly EndedAction[];
 }
 
@@ -101,6 +85,8 @@ export interface SetupRequest {
   context: Fields;
   /** For an installed plugin: the only concepts that it will be told of. */
   readable?: readonly string[];
+  /** For a scenario's shards after the first: they run neither its setup nor its director. */
+  onlyMinds?: boolean;
 }
 
 export interface LoadRequest {

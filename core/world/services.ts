@@ -1,6 +1,7 @@
 import type { Vec2, Vec3 } from "../basics/space.ts";
 import type { Box, Layout } from "../wire/layout.ts";
-import type { Barrier, Progress } from "../wire/requests.ts";
+import type { Barrier } from "../wire/probes.ts";
+import type { Progress } from "../wire/requests.ts";
 import type { Route } from "../wire/route.ts";
 
 export type { Barrier, Progress };
@@ -14,6 +15,8 @@ export interface FollowsLayout {
 export interface Sightlines extends FollowsLayout {
   /** The id of something opaque between two points, other than `ignore`, or null if the view is clear. */
   blocker(from: Vec3, to: Vec3, ignore?: string): string | null;
+  /** Whether there is no blocker. It is quickest for many lines in a row from one place. */
+  isClear(from: Vec3, to: Vec3, ignore?: string): boolean;
   /** The nearest opaque thing along a line, and how far along it is in metres. */
   firstHit(from: Vec3, to: Vec3): { id: string; distance: number } | null;
   /** Every solid, closed door, floor and mesh between two points, other than `ignore`, each id once. */
@@ -51,8 +54,22 @@ export interface Navigation {
   grounded(at: Vec3): Vec3;
 }
 
+/** A live view of someone in the crowd, which means nothing once they are removed from it. */
+export interface Pedestrian {
+  readonly id: string;
+  /** Any whole number, given when it was added. */
+  readonly tag: number;
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+  readonly velocityX: number;
+  readonly velocityZ: number;
+  readonly progress: Progress;
+  readonly isInCrowd: boolean;
+}
+
 export interface Crowd extends FollowsLayout {
-  add(id: string, at: Vec3, radius: number): void;
+  add(id: string, at: Vec3, radius: number, tag?: number): Pedestrian;
   remove(id: string): void;
   /** Changes a walker's radius, as when it takes up a load. */
   resize(id: string, radius: number): void;
@@ -63,10 +80,12 @@ export interface Crowd extends FollowsLayout {
   follow(id: string, points: readonly Vec3[], speed: number, within: number, avoid?: readonly Zone[]): void;
   /** Walks at this velocity, in m/s, as far as walls and other people allow. */
   steer(id: string, velocity: Vec2): void;
+  /** As `steer`, with urges added. `whim` is asked once, for the direction and the seed that wandering starts with. */
+  urge(id: string, velocity: Vec2, urges: Urges, whim: () => { towards: Vec2; seed: number }): void;
   halt(id: string): void;
   progress(id: string): Progress;
-  /** Advances everyone, and reports each walker that moved or has just come to rest. */
-  step(seconds: number, moved: (id: string, at: Vec3, velocity: Vec2) => void): void;
+  /** Advances everyone, and reports each walker that moved or has just come to rest. `moved` must not change the crowd. */
+  step(seconds: number, moved: (walker: Pedestrian) => void): void;
 }
 
 /** A unit quaternion: x, y, z, w. */

@@ -16,6 +16,7 @@ export function startInProcess(scenario: Scenario, options: StartOptions) {
   const cast: Cast = {
     concepts: Object.values(concepts).filter((item) => "lineage" in item),
     script: guestFor(scenario),
+    shard: () => Promise.resolve(guestFor(scenario)),
     installed: [],
     plugins: (store) => [inHostGuest("bundled plugins", plugins, store)],
     levels: levelFiles(import.meta.filename!, {}, []),

@@ -1,6 +1,7 @@
 import type { SenseData } from "../../wire/notices.ts";
 import type { ActionObserver, Doing, Result } from "../action/doing.ts";
-import type { Glimpse, Senses } from "../perception/senses.ts";
+import type { Glimpse } from "../perception/sense.ts";
+import type { Senses } from "../perception/senses.ts";
 import { CYCLE_TICKS, type Subscription, type Subscriptions } from "../perception/subscriptions.ts";
 import type { BodyEntity, Simulation } from "../simulation.ts";
 import { Activity } from "./activity.ts";
@@ -16,7 +17,8 @@ interface Attempt {
 
 /** Serves subscriptions to what others do, which is perceived through one's own senses like anything else. */
 export class ActivityAttention implements ActionObserver {
-  readonly #running = new Map<Doing, Activity>();
+  /** By the tick of the cycle in which they are sampled. */
+  readonly #running = Array.from({ length: CYCLE_TICKS }, () => new Map<Doing, Activity>());
   /** Those that ended in this tick, and whether they succeeded. They are sampled a last time. */
   readonly #ending = new Map<Activity, boolean>();
   readonly #toldOfStart = new WeakMap<Activity, Set<Subscription>>();
@@ -32,18 +34,18 @@ export class ActivityAttention implements ActionObserver {
   started(doing: Doing): void {
     if (doing.concept.kind !== "action" || doing.concept.senses.length === 0) return;
     const activity = new Activity(doing);
-    this.#running.set(doing, activity);
+    this.#running[doing.startedAt! % CYCLE_TICKS].set(doing, activity);
     this.utterances.adopt(activity);
   }
 
   ended(doing: Doing, { ok }: Result): void {
-    const activity = this.#running.get(doing);
-    if (this.#running.delete(doing)) this.#ending.set(activity!, ok);
+    const running = this.#running[(doing.startedAt ?? 0) % CYCLE_TICKS], activity = running.get(doing);
+    if (running.delete(doing)) this.#ending.set(activity!, ok);
   }
 
   probe(): void {
-    for (const [{ state, startedAt }, activity] of this.#running) {
-      if (state === "running" && (this.simulation.tick - startedAt!) % CYCLE_TICKS === 0) this.#sample(activity);
+    for (const activity of this.#running[this.simulation.tick % CYCLE_TICKS].values()) {
+      if (activity.doing.state === "running") this.#sample(activity);
     }
     for (const activity of this.#ending.keys()) this.#sample(activity);
   }
@@ -62,8 +64,10 @@ export class ActivityAttention implements ActionObserver {
   #sample(activity: Activity): void {
     const { concept, actor, args } = activity.doing;
     activity.samples++;
+    const audience = this.utterances.audienceOf(activity);
+    if (audience.length === 0 && !this.subscriptions.isAnyTo(concept)) return;
     const wanting = this.subscriptions.wanting(concept, actor.id, args);
-    const observers = new Set([...wanting, ...this.utterances.audienceOf(activity)].map(({ observer }) => observer));
+    const observers = new Set([...wanting, ...audience].map(({ observer }) => observer));
     if (observers.size === 0) return;
     const stimulus = activity.stimulus();
     const byObserver = Map.groupBy(wanting, ({ observer }) => observer);

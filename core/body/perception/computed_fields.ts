@@ -1,16 +1,19 @@
 import type { Concept, EntityRecord } from "../../ontology/concept.ts";
 import type { Json } from "../../basics/json.ts";
+import type { Target } from "./targets.ts";
 
 export interface Wanted {
   plugin: string;
   entity: EntityRecord;
+  slot: number;
   field: string;
-  value?: Json;
+  value: Json;
 }
 
 /** Fields that a plugin works out. Each is asked for only when a subscription names it, and at most once a tick. */
 export class ComputedFields {
-  readonly #wanted = new Map<string, Wanted>();
+  readonly #byEntity = new Map<EntityRecord, Wanted[]>();
+  #wanted: Wanted[] = [];
 
   constructor(private readonly pluginFor: (concept: Concept, field: string) => string | undefined) {}
 
@@ -18,21 +21,28 @@ export class ComputedFields {
     return concept.fields[field].computed === true && this.pluginFor(concept, field) !== undefined;
   }
 
-  want(entity: EntityRecord, concept: Concept, field: string): void {
-    const key = `${entity.id}/${field}`;
-    if (!this.#wanted.has(key)) this.#wanted.set(key, { plugin: this.pluginFor(concept, field)!, entity, field });
+  want({ entity, slot, concept }: Target, fields: readonly string[]): void {
+    const own = this.#byEntity.get(entity) ?? [];
+    this.#byEntity.set(entity, own);
+    for (const field of fields) {
+      if (own.some((wanted) => wanted.field === field)) continue;
+      const wanted = { plugin: this.pluginFor(concept, field)!, entity, slot, field, value: null };
+      own.push(wanted);
+      this.#wanted.push(wanted);
+    }
   }
 
   /** This tick's requests. The engine fills in each `value`. */
-  wanted(): Wanted[] {
-    return [...this.#wanted.values()];
+  wanted(): readonly Wanted[] {
+    return this.#wanted;
   }
 
   valueOf(entity: EntityRecord, field: string): Json {
-    return this.#wanted.get(`${entity.id}/${field}`)?.value ?? null;
+    return this.#byEntity.get(entity)?.find((wanted) => wanted.field === field)?.value ?? null;
   }
 
   clear(): void {
-    this.#wanted.clear();
+    this.#byEntity.clear();
+    this.#wanted = [];
   }
 }

@@ -1,7 +1,8 @@
 import { TICKS_PER_SECOND } from "../../wire/time.ts";
 import type { BodyEntity, Simulation } from "../simulation.ts";
 import type { Events, Occurrence } from "./events.ts";
-import { clearest, type Glimpse, type Senses } from "./senses.ts";
+import { clearest, type Glimpse } from "./sense.ts";
+import type { Senses } from "./senses.ts";
 import { CYCLE_TICKS, type Subscription, type Subscriptions } from "./subscriptions.ts";
 
 /** Serves subscriptions to events. One that lasts is perceived once, or again and again at a subscription's rate. */

@@ -1,29 +1,24 @@
 import { type Concept, type EntityRecord, sensesOf } from "../../ontology/concept.ts";
 import type { Json, JsonMap } from "../../basics/json.ts";
-import { Hazard } from "../../ontology/kernel/things.ts";
-import { angleBetween, direction, distance, type Vec3 } from "../../basics/space.ts";
-import type { SenseData } from "../../wire/notices.ts";
+import { distance, type Vec3 } from "../../basics/space.ts";
+import { type Barrier, NO_SLOT, type Noise } from "../../wire/probes.ts";
 import type { SensorSpec } from "../../wire/replies.ts";
-import type { Probe, Signal } from "../../wire/requests.ts";
 import { aimAt } from "../aim.ts";
 import type { Dampers } from "../dampers.ts";
 import type { BodyEntity, Simulation } from "../simulation.ts";
+import { Cone } from "./cone.ts";
+import { type Glimpse, Sense } from "./sense.ts";
 
-/** Something to be sensed: an entity, an event, an action, or the place where an entity used to be. */
+/** Something to be sensed that is no entity: an event, an action, or the place where an entity used to be. */
 export interface Stimulus {
   record: EntityRecord;
-  /** The entity that it is or comes from, whose own bulk is no obstacle. */
+  /** The entity that it comes from, whose own bulk is no obstacle. */
   source?: EntityRecord;
-}
-
-/** One sensor's attempt on one stimulus. Its clarity is 0 until the sensor has answered. */
-export interface Glimpse extends SenseData {
-  /** Why nothing was sensed. */
-  why: string | null;
 }
 
 const OUT_OF_RANGE = miss("out of range");
 const OUT_OF_VIEW = miss("out of view");
+const SILENCE: readonly Noise[] = [];
 
 function miss(why: string): Glimpse {
   return { sense: "", distance: 0, angle: 0, clarity: 0, why };
@@ -33,22 +28,30 @@ function miss(why: string): Glimpse {
 export class Senses {
   /** How many lines have been tested against the building so far. */
   lineOfSightTests = 0;
-  #pending: { probe: Probe; glimpse: Glimpse }[] = [];
-  readonly #noise = new Map<string, Signal[]>();
+  #all: Sense[] | undefined;
+  readonly #listed = new WeakMap<readonly string[], Sense[]>();
+  readonly #noise = new Map<string, Noise[]>();
+  readonly #cone = new Cone();
 
   constructor(
     private readonly simulation: Simulation,
     private readonly dampers: Dampers,
-    readonly sensors: ReadonlyMap<string, SensorSpec>,
+    private readonly sensors: ReadonlyMap<string, SensorSpec>,
     private readonly ongoing: (concept: string) => Stimulus[],
   ) {}
 
-  of(observer: BodyEntity): SensorSpec[] {
-    return observer.senses.flatMap((sense) => this.sensors.get(sense) ?? []);
+  /** Ask only once every plugin has been registered. */
+  get all(): readonly Sense[] {
+    return this.#all ??= Array.from(this.sensors.values(), (spec, index) => new Sense(spec, index));
   }
 
-  rangeOf(observer: BodyEntity, sensor: SensorSpec): number {
-    return parameter(observer, sensor.range, Infinity);
+  of({ senses: names }: BodyEntity): readonly Sense[] {
+    let senses = this.#listed.get(names);
+    if (!senses) {
+      senses = [...new Set(names)].flatMap((wanted) => this.all.find(({ name }) => name === wanted) ?? []);
+      this.#listed.set(names, senses);
+    }
+    return senses;
   }
 
   perceives(sense: string, concept: Concept, field: string): boolean {
@@ -58,47 +61,64 @@ export class Senses {
 
   /** Tries each of an observer's senses that suits an event or action. */
   tryAll(observer: BodyEntity, concept: Concept, stimulus: Stimulus): Glimpse[] {
-    const suitable = this.of(observer).filter(({ sense }) =>
-      concept.senses.includes(sense) || Object.values(concept.fields).some(({ senses }) => senses?.includes(sense))
-    );
-    return suitable.map((sensor) => this.try(observer, sensor, stimulus));
+    const suitable = this.of(observer).filter(({ name }) => sensesFor(concept).has(name));
+    return suitable.map((sense) => this.try(observer, sense, stimulus));
   }
 
-  try(observer: BodyEntity, sensor: SensorSpec, stimulus: Stimulus): Glimpse {
+  /** With a `radius`, it is enough that its edge is in view. */
+  try(observer: BodyEntity, sense: Sense, stimulus: Stimulus, radius = 0): Glimpse {
     const { record, source } = stimulus;
-    const { sense, obstacles } = sensor;
+    const { store, world } = this.simulation;
+    const cone = this.#cone.aim(observer, sense.spec);
     const metres = distance(observer.at, record.at);
-    if (metres > this.rangeOf(observer, sensor)) return OUT_OF_RANGE;
+    if (metres > cone.range) return OUT_OF_RANGE;
+    const angle = cone.angleTo(record.at[0] - cone.x, record.at[2] - cone.z);
+    if (!cone.shows(angle, metres, radius)) return OUT_OF_VIEW;
 
-    const towards = direction(observer.at, record.at);
-    const angle = towards ? angleBetween(observer.gaze ?? observer.facing, towards) : 0;
-    if (angle - this.#halfWidth(record, metres) > parameter(observer, sensor.fieldOfView, 360) / 2) return OUT_OF_VIEW;
-
-    if (obstacles === "block") {
+    if (sense.spec.obstacles === "block") {
       this.lineOfSightTests++;
-      const blocker = this.simulation.world.sightlines.blocker(aimAt(observer), aimOf(stimulus), source?.id);
+      const blocker = world.sightlines.blocker(aimAt(observer), aimOf(stimulus), source?.id);
       if (blocker !== null) return miss(`hidden by "${blocker}"`);
     }
-    const acuity = this.dampers.factor(sense, observer.id, observer.region, source?.region as string | null ?? null);
-    const signal = this.#signal(observer, stimulus, obstacles === "measure");
-    const noise = this.#noiseAt(observer, sensor).filter(({ stimulus: other }) => other !== record);
-    const glimpse: Glimpse = { sense, distance: metres, angle, clarity: 0, why: null };
-    this.#pending.push({ probe: { ...signal, sense, observer: observer.id, angle, acuity, noise }, glimpse });
-    return glimpse;
+    const probe = sense.probes.add(
+      store.slotOf(observer),
+      NO_SLOT,
+      metres,
+      angle,
+      this.acuity(observer, sense, source),
+    );
+    sense.probes.describe(probe, {
+      target: record,
+      barriers: sense.spec.obstacles === "measure" ? this.#barriers(observer, stimulus) : [],
+      noise: this.noiseAt(observer, sense).filter(({ target }) => target !== record),
+    });
+    return sense.glimpse(probe);
   }
 
-  /** This tick's probes, each with the function that takes its sensor's answer. */
-  takeProbes(): { probe: Probe; answer(clarity: number | string): void }[] {
-    const pending = this.#pending;
-    this.#pending = [];
+  acuity(observer: BodyEntity, { name }: Sense, source: EntityRecord | undefined): number {
+    if (!this.dampers.affects(name)) return 1;
+    return this.dampers.factor(name, observer.id, observer.region, source?.region as string | null ?? null);
+  }
+
+  noiseAt(observer: BodyEntity, { spec }: Sense): readonly Noise[] {
+    if (spec.maskedBy === null) return SILENCE;
+    const key = `${observer.id}/${spec.sense}`;
+    if (!this.#noise.has(key)) {
+      const { range } = this.#cone.aim(observer, spec);
+      const noise = this.ongoing(spec.maskedBy).flatMap((event) => {
+        const metres = distance(observer.at, event.record.at);
+        if (metres > range) return [];
+        const barriers = spec.obstacles === "ignore" ? [] : this.#barriers(observer, event);
+        return { target: event.record, distance: metres, barriers };
+      });
+      this.#noise.set(key, noise);
+    }
+    return this.#noise.get(key)!;
+  }
+
+  endTick(): void {
     this.#noise.clear();
-    return pending.map(({ probe, glimpse }) => ({
-      probe,
-      answer(clarity): void {
-        if (typeof clarity === "number" && clarity > 0) glimpse.clarity = Math.min(1, clarity);
-        else glimpse.why = typeof clarity === "string" ? clarity : "too faint";
-      },
-    }));
+    for (const sense of this.all) sense.endTick();
   }
 
   /** The fields of an event or action that these glimpses reveal. */
@@ -114,49 +134,22 @@ export class Senses {
     return Object.fromEntries(shown.map((name) => [name, values[name]]));
   }
 
-  /** A fire is noticed by its edge. Anything else has to have its middle in view. */
-  #halfWidth(record: EntityRecord, metres: number): number {
-    if (!this.simulation.store.is(record, Hazard.name)) return 0;
-    const radius = record.radius as number;
-    return metres <= radius ? 180 : Math.asin(radius / metres) * 180 / Math.PI;
-  }
-
-  #signal(observer: BodyEntity, stimulus: Stimulus, measure: boolean): Signal {
-    const { record, source } = stimulus;
-    const { store, world } = this.simulation;
-    if (measure) this.lineOfSightTests++;
-    return {
-      stimulus: store.get(record.id) === record ? record.id : record,
-      distance: distance(observer.at, record.at),
-      barriers: measure ? world.sightlines.barriers(aimAt(observer), aimOf(stimulus), source?.id) : [],
-    };
-  }
-
-  #noiseAt(observer: BodyEntity, sensor: SensorSpec): Signal[] {
-    if (sensor.maskedBy === null) return [];
-    const key = `${observer.id}/${sensor.sense}`;
-    if (!this.#noise.has(key)) {
-      const range = this.rangeOf(observer, sensor);
-      const near = this.ongoing(sensor.maskedBy).filter(({ record }) => distance(observer.at, record.at) <= range);
-      this.#noise.set(key, near.map((noise) => this.#signal(observer, noise, sensor.obstacles !== "ignore")));
-    }
-    return this.#noise.get(key)!;
+  #barriers(observer: BodyEntity, stimulus: Stimulus): Barrier[] {
+    this.lineOfSightTests++;
+    return this.simulation.world.sightlines.barriers(aimAt(observer), aimOf(stimulus), stimulus.source?.id);
   }
 }
 
-/** The sense data of the clearest of some glimpses, or null if none sensed anything. */
-export function clearest(glimpses: readonly Glimpse[]): SenseData | null {
-  let best: Glimpse | null = null;
-  for (const glimpse of glimpses) if (glimpse.clarity > (best?.clarity ?? 0)) best = glimpse;
-  return best && { sense: best.sense, distance: best.distance, angle: best.angle, clarity: best.clarity };
+const named = new WeakMap<Concept, Set<string>>();
+
+/** The senses that a concept or any of its fields names. */
+function sensesFor(concept: Concept): Set<string> {
+  if (!named.has(concept)) {
+    named.set(concept, new Set([concept, ...Object.values(concept.fields)].flatMap(({ senses }) => senses ?? [])));
+  }
+  return named.get(concept)!;
 }
 
 function aimOf({ record, source }: Stimulus): Vec3 {
   return aimAt(source?.at === record.at ? source : { at: record.at });
-}
-
-function parameter(observer: BodyEntity, declared: number | string | null, unbounded: number): number {
-  if (typeof declared !== "string") return declared ?? unbounded;
-  const value = (observer as unknown as EntityRecord)[declared];
-  return typeof value === "number" ? value : 0;
 }

@@ -19,6 +19,8 @@ export interface Subscription extends Omit<Interest, "concept"> {
 
 /** What every body attends to. Nothing is sensed that no subscription asks for. */
 export class Subscriptions {
+  /** Told of each subscription to entities. */
+  toEntities: { added(subscription: Subscription): void; dropped(subscription: Subscription): void } | undefined;
   readonly #byBody = new Map<BodyEntity, Map<number, Subscription>>();
   readonly #byConcept = new Map<string, Set<Subscription>>();
 
@@ -32,7 +34,8 @@ export class Subscriptions {
     }
     const subscription = { ...interest, id, observer, concept: this.simulation.store.ontology.get(interest.concept) };
     this.#byBody.set(observer, own.set(id, subscription));
-    this.#byConcept.set(interest.concept, (this.#byConcept.get(interest.concept) ?? new Set()).add(subscription));
+    if (subscription.concept.kind === "entity") this.toEntities?.added(subscription);
+    else this.#byConcept.set(interest.concept, (this.#byConcept.get(interest.concept) ?? new Set()).add(subscription));
   }
 
   /** What draws anyone's attention. */
@@ -58,7 +61,8 @@ export class Subscriptions {
     const subscription = this.#byBody.get(observer)?.get(id);
     if (!subscription) return;
     this.#byBody.get(observer)!.delete(id);
-    this.#byConcept.get(subscription.concept.name)!.delete(subscription);
+    if (subscription.concept.kind === "entity") this.toEntities?.dropped(subscription);
+    else this.#byConcept.get(subscription.concept.name)!.delete(subscription);
   }
 
   dropAll(observer: BodyEntity): void {
@@ -66,12 +70,12 @@ export class Subscriptions {
     this.#byBody.delete(observer);
   }
 
-  observers(): IterableIterator<BodyEntity> {
-    return this.#byBody.keys();
-  }
-
   of(observer: BodyEntity): Iterable<Subscription> {
     return this.#byBody.get(observer)?.values() ?? [];
+  }
+
+  isAnyTo({ lineage }: Concept): boolean {
+    return lineage.some((name) => this.#byConcept.get(name)?.size);
   }
 
   /** Those that want this event, action or act. Nobody is told by their senses of what they do themselves. */
@@ -87,7 +91,7 @@ export class Subscriptions {
     return found;
   }
 
-  /** Hands a percept to the mind that subscribed. */
+  /** Hands a percept of an event, action or act to the mind that subscribed. */
   deliver(subscription: Subscription, percept: Omit<PerceptNotice, "subscription" | "time">): void {
     const { observer, id } = subscription;
     this.simulation.tell(observer.id, { ...percept, subscription: id, time: secondsAt(this.simulation.tick) });

@@ -1,6 +1,6 @@
 // What an installed plugin is told: the engine's batches, less whatever it may not read.
 import { Act } from "../../ontology/kernel/happenings.ts";
-import type { ActionNews, ActRequest, Probe, Signal } from "../../wire/requests.ts";
+import type { ActionNews, ActRequest } from "../../wire/requests.ts";
 import type { Store } from "../../wire/store.ts";
 import type { Rights } from "./rights.ts";
 
@@ -15,20 +15,7 @@ export function redactAct(request: ActRequest, rights: Rights, store: Store): Ac
   };
 }
 
-/** Null if the plugin may not read the target. What is in the way keeps its loss of sound but not its name. */
-export function redactProbe(probe: Probe, rights: Rights, store: Store): Probe | null {
-  const isReadable = ({ stimulus }: Signal): boolean =>
-    typeof stimulus === "string" ? mayReadEntity(stimulus, rights, store) : rights.mayRead(stimulus.concept);
-  const unnamed = <S extends Signal>(signal: S): S => ({
-    ...signal,
-    barriers: signal.barriers.map((barrier) =>
-      mayReadEntity(barrier.id, rights, store) ? barrier : { ...barrier, id: "" }
-    ),
-  });
-  return isReadable(probe) ? { ...unnamed(probe), noise: probe.noise.filter(isReadable).map(unnamed) } : null;
-}
-
-function mayReadEntity(id: string, rights: Rights, store: Store): boolean {
+export function mayReadEntity(id: string, rights: Rights, store: Store): boolean {
   const entity = store.get(id);
   return entity !== undefined && rights.mayRead(entity.concept);
 }

@@ -1,6 +1,6 @@
 import type { Vec2 } from "../../basics/space.ts";
 import type { Box } from "../../wire/layout.ts";
-import type { Line } from "./box_table.ts";
+import type { Line } from "./line.ts";
 
 /** The side of a cell in metres, unless one of the limits below asks for more. */
 const FINEST_CELL = 2;
@@ -50,10 +50,10 @@ export class BoxGrid {
    */
   find(line: Line, accept: (box: number) => boolean): number {
     if (this.#entries.length === 0) return -1;
-    const x = line.from[0] - this.#minX, dx = line.delta[0];
-    const z = line.from[2] - this.#minZ, dz = line.delta[2];
-    const x0 = -x / dx, x1 = (this.#maxX - line.from[0]) / dx;
-    const z0 = -z / dz, z1 = (this.#maxZ - line.from[2]) / dz;
+    const x = line.x - this.#minX, dx = line.dx;
+    const z = line.z - this.#minZ, dz = line.dz;
+    const x0 = -x / dx, x1 = (this.#maxX - line.x) / dx;
+    const z0 = -z / dz, z1 = (this.#maxZ - line.z) / dz;
     let t = Math.max(line.start, Math.min(x0, x1), Math.min(z0, z1));
     const leave = Math.min(line.end, Math.max(x0, x1), Math.max(z0, z1));
     if (!(t <= leave)) return -1;

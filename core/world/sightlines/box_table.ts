@@ -1,5 +1,5 @@
-import type { Vec3 } from "../../basics/space.ts";
 import type { Box } from "../../wire/layout.ts";
+import type { Line } from "./line.ts";
 
 /** Boxes are this much larger all round, in metres, so that no line slips between two that only touch. */
 const SEAM = 1e-7;
@@ -7,15 +7,7 @@ const SEAM = 1e-7;
 /** The answer for a line that does not meet a box. */
 export const MISS = Infinity;
 
-const [X, Y, Z, COS, SIN, HALF_LENGTH, HALF_HEIGHT, HALF_WIDTH, STRIDE] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
-
-/** The points `from + t * delta` for `t` from `start` to `end`. */
-export interface Line {
-  from: Vec3;
-  delta: Vec3;
-  start: number;
-  end: number;
-}
+const X = 0, Y = 1, Z = 2, COS = 3, SIN = 4, HALF_LENGTH = 5, HALF_HEIGHT = 6, HALF_WIDTH = 7, STRIDE = 8;
 
 /** Boxes packed for testing against lines. */
 export class BoxTable {
@@ -30,26 +22,27 @@ export class BoxTable {
   }
 
   /** The `t` at which a line is first inside a box, or `MISS`. */
-  entry(index: number, { from, delta, start, end }: Line): number {
+  entry(index: number, line: Line): number {
+    const { dx, dy, dz, start, end } = line;
     const rows = this.#rows, row = index * STRIDE;
-    const x = from[0] - rows[row + X], z = from[2] - rows[row + Z];
+    const x = line.x - rows[row + X], z = line.z - rows[row + Z];
     const cos = rows[row + COS], sin = rows[row + SIN];
 
     // Dividing by zero gives infinities of the right sign for a line parallel to a face.
-    const across = z * cos - x * sin, perAcross = 1 / (delta[2] * cos - delta[0] * sin);
+    const across = z * cos - x * sin, perAcross = 1 / (dz * cos - dx * sin);
     let middle = -across, reach = perAcross < 0 ? -rows[row + HALF_WIDTH] : rows[row + HALF_WIDTH];
     let enter = Math.max(start, (middle - reach) * perAcross), leave = Math.min(end, (middle + reach) * perAcross);
     if (enter > leave) return MISS;
 
-    const perAlong = 1 / (delta[0] * cos + delta[2] * sin);
+    const perAlong = 1 / (dx * cos + dz * sin);
     middle = -(x * cos + z * sin);
     reach = perAlong < 0 ? -rows[row + HALF_LENGTH] : rows[row + HALF_LENGTH];
     enter = Math.max(enter, (middle - reach) * perAlong);
     leave = Math.min(leave, (middle + reach) * perAlong);
     if (enter > leave) return MISS;
 
-    const perUp = 1 / delta[1];
-    middle = rows[row + Y] - from[1];
+    const perUp = 1 / dy;
+    middle = rows[row + Y] - line.y;
     reach = perUp < 0 ? -rows[row + HALF_HEIGHT] : rows[row + HALF_HEIGHT];
     enter = Math.max(enter, (middle - reach) * perUp);
     leave = Math.min(leave, (middle + reach) * perUp);

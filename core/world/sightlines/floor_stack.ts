@@ -1,6 +1,6 @@
 import type { Vec2 } from "../../basics/space.ts";
 import type { Slab } from "../../wire/layout.ts";
-import type { Line } from "./box_table.ts";
+import type { Line } from "./line.ts";
 
 /** A line must reach this many metres above and below a floor to pass through it. */
 const TOUCHING = 1e-4;
@@ -26,13 +26,13 @@ export class FloorStack {
   }
 
   /** Reports one slab for each floor that a line passes through, and the `t` at which it does. */
-  crossings({ from, delta }: Line, ignore: string | undefined, report: (id: string, t: number) => void): void {
-    const low = from[1] + Math.min(0, delta[1]) + TOUCHING, high = from[1] + Math.max(0, delta[1]) - TOUCHING;
+  crossings(line: Line, ignore: string | undefined, report: (id: string, t: number) => void): void {
+    const low = line.y + Math.min(0, line.dy) + TOUCHING, high = line.y + Math.max(0, line.dy) - TOUCHING;
     for (const { y, slabs } of this.#floors) {
       if (y >= high) return;
       if (y <= low) continue;
-      const t = (y - from[1]) / delta[1];
-      const x = from[0] + t * delta[0], z = from[2] + t * delta[2];
+      const t = (y - line.y) / line.dy;
+      const x = line.x + t * line.dx, z = line.z + t * line.dz;
       const crossed = slabs.find((candidate) => candidate.slab.id !== ignore && covers(candidate, x, z));
       if (crossed) report(crossed.slab.id, t);
     }

@@ -2,7 +2,8 @@
 import defer * as three from "three";
 import defer * as bvh from "three-mesh-bvh";
 import type { TriangleMesh } from "../../wire/layout.ts";
-import { type Line, MISS } from "./box_table.ts";
+import { MISS } from "./box_table.ts";
+import type { Line } from "./line.ts";
 
 /** Hits this many metres from either end of a line only touch it. The tree holds 32-bit floats, hence the slack. */
 const TOUCHING = 2e-3;
@@ -24,11 +25,11 @@ export class MeshTree {
   }
 
   /** The `t` at which a line first passes through a triangle, or `MISS`. */
-  entry({ from, delta }: Line): number {
-    const length = this.#ray.direction.set(...delta).length();
+  entry({ x, y, z, dx, dy, dz }: Line): number {
+    const length = this.#ray.direction.set(dx, dy, dz).length();
     if (length <= 2 * TOUCHING) return MISS;
     this.#ray.direction.divideScalar(length);
-    this.#ray.origin.set(...from).sub(this.#origin);
+    this.#ray.origin.set(x, y, z).sub(this.#origin);
     const hit = this.#tree.raycastFirst(this.#ray, three.DoubleSide, TOUCHING, length - TOUCHING);
     return hit ? hit.distance / length : MISS;
   }

@@ -2,18 +2,19 @@ import { distance, type Vec3 } from "../../basics/space.ts";
 import type { Doorway, Layout, Solid, TriangleMesh } from "../../wire/layout.ts";
 import type { Barrier, Sightlines } from "../services.ts";
 import { BoxGrid } from "./box_grid.ts";
-import { BoxTable, type Line, MISS } from "./box_table.ts";
+import { BoxTable, MISS } from "./box_table.ts";
 import { FloorStack } from "./floor_stack.ts";
+import { Line } from "./line.ts";
 import { MeshTree } from "./mesh_tree.ts";
 
 /** What a sound loses through a floor and through an imported mesh, in decibels. */
 export const SLAB_SOUND_LOSS = 40;
 export const MESH_SOUND_LOSS = 30;
 
-/** Metres left off each end of a line, so that a cup is not hidden by the table it stands on. */
-const TOUCHING = 1e-4;
+/** The few walls round an observer hide nearly all that is hidden from it. */
+const SUSPECTS = 4;
 
-const [OPEN, TRANSPARENT, OPAQUE] = [0, 1, 2];
+const OPEN = 0, TRANSPARENT = 1, OPAQUE = 2;
 
 /** Line of sight and of sound through boxes, floors and meshes. A point inside a solid is hidden by it. */
 export function createSightlines(): Sightlines {
@@ -30,9 +31,14 @@ class GridSightlines implements Sightlines {
   #grid = new BoxGrid([]);
   #floors = new FloorStack([]);
   #meshes: readonly { id: string; tree: MeshTree }[] = [];
+  readonly #line = new Line();
+  #ignored: string | undefined;
+  /** The boxes that last hid something, the latest first, or -1. */
+  readonly #suspects = new Int32Array(SUSPECTS).fill(-1);
 
   setLayout({ slabs, meshes, solids, doorways }: Layout): void {
     this.#boxes = [...solids, ...doorways];
+    this.#suspects.fill(-1);
     this.#table = new BoxTable(this.#boxes);
     this.#grid = new BoxGrid(this.#boxes);
     this.#floors = new FloorStack(slabs);
@@ -53,19 +59,26 @@ class GridSightlines implements Sightlines {
   }
 
   blocker(from: Vec3, to: Vec3, ignore?: string): string | null {
-    const line = lineBetween(from, to);
-    const box = this.#grid.find(
-      line,
-      (box) => this.#states[box] === OPAQUE && this.#table.entry(box, line) !== MISS && this.#boxes[box].id !== ignore,
-    );
-    if (box >= 0) return this.#boxes[box].id;
-    let floor: string | null = null;
-    this.#floors.crossings(line, ignore, (id) => floor ??= id);
-    return floor ?? this.#meshes.find(({ id, tree }) => id !== ignore && tree.entry(line) !== MISS)?.id ?? null;
+    const line = this.#line.between(from, to);
+    this.#ignored = ignore;
+    const box = this.#grid.find(line, this.#hides);
+    return box >= 0 ? this.#boxes[box].id : this.#floorOrMeshAcross(line, ignore);
+  }
+
+  isClear(from: Vec3, to: Vec3, ignore?: string): boolean {
+    const line = this.#line.between(from, to), suspects = this.#suspects;
+    this.#ignored = ignore;
+    let rank = 0;
+    while (rank < SUSPECTS && !(suspects[rank] >= 0 && this.#hides(suspects[rank]))) rank++;
+    const box = rank < SUSPECTS ? suspects[rank] : this.#grid.find(line, this.#hides);
+    if (box < 0) return this.#floorOrMeshAcross(line, ignore) === null;
+    for (rank = Math.min(rank, SUSPECTS - 1); rank > 0; rank--) suspects[rank] = suspects[rank - 1];
+    suspects[0] = box;
+    return false;
   }
 
   firstHit(from: Vec3, to: Vec3): { id: string; distance: number } | null {
-    const line = lineBetween(from, to);
+    const line = this.#line.between(from, to);
     let nearest: string | null = null;
     const consider = (id: string, t: number): void => {
       if (t >= line.end) return;
@@ -82,7 +95,7 @@ class GridSightlines implements Sightlines {
   }
 
   barriers(from: Vec3, to: Vec3, ignore?: string): Barrier[] {
-    const line = lineBetween(from, to);
+    const line = this.#line.between(from, to);
     const found: Barrier[] = [];
     const add = (id: string, soundLoss: number): void => {
       if (id === ignore) return;
@@ -100,10 +113,16 @@ class GridSightlines implements Sightlines {
     for (const { id, tree } of this.#meshes) if (tree.entry(line) !== MISS) add(id, MESH_SOUND_LOSS);
     return found;
   }
-}
 
-function lineBetween(from: Vec3, to: Vec3): Line {
-  const dx = to[0] - from[0], dy = to[1] - from[1], dz = to[2] - from[2];
-  const trimmed = TOUCHING / Math.sqrt(dx * dx + dy * dy + dz * dz);
-  return { from, delta: [dx, dy, dz], start: trimmed, end: 1 - trimmed };
+  readonly #hides = (box: number): boolean =>
+    this.#states[box] === OPAQUE && this.#table.entry(box, this.#line) !== MISS &&
+    (this.#ignored === undefined || this.#boxes[box].id !== this.#ignored);
+
+  #floorOrMeshAcross(line: Line, ignore: string | undefined): string | null {
+    let floor: string | null = null;
+    this.#floors.crossings(line, ignore, (id) => floor ??= id);
+    if (floor !== null) return floor;
+    for (const { id, tree } of this.#meshes) if (id !== ignore && tree.entry(line) !== MISS) return id;
+    return null;
+  }
 }

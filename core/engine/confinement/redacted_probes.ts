@@ -1,0 +1,48 @@
+import { type Barrier, NO_SLOT, Probes } from "../../wire/probes.ts";
+import type { Store } from "../../wire/store.ts";
+import { mayReadEntity } from "./redact.ts";
+import type { Rights } from "./rights.ts";
+
+/** The probes whose targets an installed plugin may read. What is in the way keeps its loss of sound but not its name. */
+export class RedactedProbes {
+  readonly probes = new Probes();
+  /** For each of all the probes, its number among these, if it is one of them. */
+  readonly #numbers: (number | undefined)[] = [];
+
+  constructor(all: Probes, rights: Rights, store: Store) {
+    const unnamed = (barriers: readonly Barrier[]): Barrier[] =>
+      barriers.map((barrier) => mayReadEntity(barrier.id, rights, store) ? barrier : { ...barrier, id: "" });
+    for (let probe = 0; probe < all.count; probe++) {
+      const details = all.details(probe), observer = store.inSlot(all.observer(probe))!;
+      if (!rights.mayRead((details?.target ?? store.inSlot(all.target(probe))!).concept)) {
+        this.#numbers.push(undefined);
+        continue;
+      }
+      const isStranger = !rights.mayRead(observer.concept), slot = isStranger ? NO_SLOT : all.observer(probe);
+      const number = this.probes.add(slot, all.target(probe), all.distance(probe), all.angle(probe), all.acuity(probe));
+      this.#numbers.push(number);
+      if (!details && !isStranger) continue;
+      this.probes.describe(number, {
+        target: details?.target,
+        observer: isStranger ? observer.id : undefined,
+        barriers: unnamed(details?.barriers ?? []),
+        noise: (details?.noise ?? []).filter(({ target }) => rights.mayRead(target.concept))
+          .map((noise) => ({ ...noise, barriers: unnamed(noise.barriers) })),
+      });
+    }
+  }
+
+  /** The answers to all the probes, given those to these. */
+  restore(
+    clarities: Float64Array,
+    reasons: ReadonlyMap<number, string>,
+    refusal: string,
+  ): [clarities: Float64Array, reasons: Map<number, string>] {
+    const all = new Map<number, string>();
+    this.#numbers.forEach((number, probe) => {
+      const reason = number === undefined ? refusal : reasons.get(number);
+      if (reason !== undefined) all.set(probe, reason);
+    });
+    return [Float64Array.from(this.#numbers, (number) => number === undefined ? 0 : clarities[number]), all];
+  }
+}

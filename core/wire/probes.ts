@@ -1,0 +1,96 @@
+// The questions to a sensor in one tick: how clearly does this observer sense this?
+import type { EntityRecord } from "../ontology/concept.ts";
+import { Rows } from "./rows.ts";
+
+const OBSERVER = 0, TARGET = 1, DISTANCE = 2, ANGLE = 3, ACUITY = 4, WIDTH = 5;
+
+/** The target of a probe whose details say what it is. */
+export const NO_SLOT = -1;
+
+/** What a straight line passes through. */
+export interface Barrier {
+  id: string;
+  /** In decibels. */
+  soundLoss: number;
+}
+
+/** An event that may mask another, and how it lies from the observer. */
+export interface Noise {
+  target: EntityRecord;
+  distance: number;
+  barriers: readonly Barrier[];
+}
+
+/** What numbers cannot say of a probe. Most need none of it. */
+export interface ProbeDetails {
+  /** The fields of an event, of an action or of an entity as it is remembered. */
+  target?: EntityRecord;
+  /** The id of an observer that is not in the sensor's replica. */
+  observer?: string;
+  barriers: readonly Barrier[];
+  noise: readonly Noise[];
+}
+
+/** Probes are numbered from 0. Observers and targets are slots of the store. */
+export class Probes {
+  readonly #rows = new Rows(WIDTH);
+  readonly #details = new Map<number, ProbeDetails>();
+
+  static unpack(cells: Float64Array, details: readonly (readonly [number, ProbeDetails])[]): Probes {
+    const probes = new Probes();
+    Object.assign(probes.#rows, { cells, count: cells.length / WIDTH });
+    for (const [probe, detail] of details) probes.#details.set(probe, detail);
+    return probes;
+  }
+
+  get count(): number {
+    return this.#rows.count;
+  }
+
+  add(observer: number, target: number, distance: number, angle: number, acuity: number): number {
+    const row = this.#rows.add(), { cells } = this.#rows;
+    cells[row + OBSERVER] = observer;
+    cells[row + TARGET] = target;
+    cells[row + DISTANCE] = distance;
+    cells[row + ANGLE] = angle;
+    cells[row + ACUITY] = acuity;
+    return this.#rows.count - 1;
+  }
+
+  describe(probe: number, details: ProbeDetails): void {
+    this.#details.set(probe, details);
+  }
+
+  observer(probe: number): number {
+    return this.#rows.cells[probe * WIDTH + OBSERVER] | 0;
+  }
+
+  target(probe: number): number {
+    return this.#rows.cells[probe * WIDTH + TARGET] | 0;
+  }
+
+  distance(probe: number): number {
+    return this.#rows.cells[probe * WIDTH + DISTANCE];
+  }
+
+  angle(probe: number): number {
+    return this.#rows.cells[probe * WIDTH + ANGLE];
+  }
+
+  acuity(probe: number): number {
+    return this.#rows.cells[probe * WIDTH + ACUITY];
+  }
+
+  details(probe: number): ProbeDetails | undefined {
+    return this.#details.size === 0 ? undefined : this.#details.get(probe);
+  }
+
+  pack(): [cells: Float64Array, details: [number, ProbeDetails][]] {
+    return [this.#rows.copy(), [...this.#details]];
+  }
+
+  clear(): void {
+    this.#rows.count = 0;
+    this.#details.clear();
+  }
+}
