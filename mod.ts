@@ -24,7 +24,7 @@ export type { Outcome } from "./core/wire/notices.ts";
 export type { Route } from "./core/wire/route.ts";
 
 // Plugins
-export type { Execution, Part, Passage, PlannedRoute, Steps, Whereabouts } from "./core/sdk/execution.ts";
+export type { Execution, Part, Passage, PlannedRoute, Steps, Urges, Whereabouts } from "./core/sdk/execution.ts";
 export { carry, compute, definePlugin, perform, type Plugin, type Sensor, type Stimulus } from "./core/sdk/plugin.ts";
 export type { MachineCall } from "./core/sdk/machine_call.ts";
 export { pluginOptions } from "./core/sdk/plugin_options.ts";

@@ -102,7 +102,7 @@ export const Separate = defineAction("Separate", {
   fields: { spacing },
 });
 
-const weight = field.number({ default: 0, min: 0, senses: [] });
+const weight = field.number({ default: 0, min: 0, max: 1000, senses: [] });
 const optionalTarget = field.target({ optional: true, senses: [] });
 
 export const Steer = defineAction("Steer", {

@@ -1,20 +1,19 @@
 import { InputError } from "../basics/input_error.ts";
+import { Random } from "../basics/random.ts";
 import type { Vec2, Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
 import type { Progress } from "../wire/requests.ts";
-import { TICK_SECONDS } from "../wire/time.ts";
-import { norm } from "../world/navigation/convex.ts";
+import type { Pedestrian, Urges } from "../world/services.ts";
 import type { ActionObserver, Doing } from "./action/doing.ts";
 import { type Dampers, MOVEMENT } from "./dampers.ts";
+import type { Knowledge } from "./knowledge.ts";
 import type { Memories } from "./memories.ts";
 import type { BodyEntity, Simulation } from "./simulation.ts";
+import { Turning } from "./turning.ts";
 
-/** In radians a second: a half turn takes half a second. */
-const TURN_RATE = 2 * Math.PI;
-const TURN_COSINE = Math.cos(TURN_RATE * TICK_SECONDS), TURN_SINE = Math.sin(TURN_RATE * TICK_SECONDS);
-/** Someone slower than this, in m/s, is shuffling, and does not turn to face that way. */
-const SHUFFLE_SPEED = 0.15;
 const NOTICEABLE_PACE_CHANGE = 0.05;
+const STILL: Vec2 = [0, 0];
+const MAX_SEED = 2 ** 31 - 1;
 
 /** The building, and the version of the body's knowledge, that a route rests on. */
 interface Basis {
@@ -25,8 +24,13 @@ interface Basis {
 /** What an action has the legs doing, and what the world was like when it planned that. */
 interface Walk extends Basis {
   owner: Doing;
+  /** Undefined once the body cannot walk. */
+  walker: Pedestrian | undefined;
+  memory: Knowledge;
   /** Null while steering. */
   points: readonly Vec3[] | null;
+  /** While steering, the velocity asked for, in m/s. */
+  velocity: Vec2;
   reported: Progress;
   pace: number;
 }
@@ -34,7 +38,10 @@ interface Walk extends Basis {
 /** Lets actions drive their body's legs through the crowd, and takes the legs back when they stop. */
 export class Locomotion implements ActionObserver {
   readonly #walks = new Map<BodyEntity, Walk>();
-  readonly #turns = new Map<BodyEntity, { owner: Doing; towards: Vec2 }>();
+  readonly #turning: Turning;
+  readonly #urges = new WeakMap<Doing, Urges | null>();
+  /** Bodies whose posture has been set since the last review, which may have taken them off their feet. */
+  readonly #disturbed = new Set<BodyEntity>();
   /** For each action that has been given a route and has not set off on it yet. */
   readonly #planned = new WeakMap<Doing, Basis>();
 
@@ -42,7 +49,12 @@ export class Locomotion implements ActionObserver {
     private readonly simulation: Simulation,
     private readonly memories: Memories,
     private readonly dampers: Dampers,
-  ) {}
+  ) {
+    this.#turning = new Turning(simulation.store);
+    simulation.store.listen((change, entity) => {
+      if (change[0] === "set" && "posture" in change[2]) this.#disturbed.add(entity as BodyEntity);
+    }, { moves: false });
+  }
 
   /** The share of its speed that load and handicaps leave a body. */
   paceOf({ id, region }: BodyEntity): number {
@@ -66,32 +78,36 @@ export class Locomotion implements ActionObserver {
     this.simulation.world.crowd.follow(actor.id, points, speed * walk.pace, within, hazards);
   }
 
-  steer(owner: Doing, [x, z]: Vec2): void {
+  /** Says what the body does of its own accord whenever this action steers it. */
+  urge(owner: Doing, urges: Urges | null): void {
+    this.#urges.set(owner, urges);
+  }
+
+  steer(owner: Doing, velocity: Vec2): void {
     const walk = this.#begin(owner, null);
-    if (walk) this.simulation.world.crowd.steer(owner.actor.id, [x * walk.pace, z * walk.pace]);
+    if (walk) this.#steer(walk, velocity);
   }
 
   /** Changes the velocity at which an action is steering. False, with nothing done, if it is not steering yet. */
   steerOn(owner: Doing, x: number, z: number): boolean {
-    const { actor } = owner, walk = this.#walks.get(actor);
-    if (walk?.owner !== owner || walk.points || !this.#canWalk(actor)) return false;
-    const pace = this.paceOf(actor);
+    const walk = this.#walks.get(owner.actor);
+    if (walk?.owner !== owner || walk.points || !walk.walker?.isInCrowd) return false;
     walk.reported = "walking";
-    this.simulation.world.crowd.steer(actor.id, [x * pace, z * pace]);
+    this.#steer(walk, [x, z]);
     return true;
   }
 
   halt(owner: Doing): void {
-    const { actor } = owner;
+    const { actor } = owner, { world } = this.simulation;
     if (this.#walks.get(actor)?.owner !== owner) return;
     this.#walks.delete(actor);
-    if (this.simulation.world.isWalker(actor.id)) this.simulation.world.crowd.halt(actor.id);
+    this.#turning.setWalking(actor, false);
+    if (world.walker(actor.id)) world.crowd.halt(actor.id);
   }
 
   /** Turns the body and keeps it facing that way, wherever it walks. Null lets it face where it goes again. */
   face(owner: Doing, towards: Vec2 | null): void {
-    if (towards) this.#turns.set(owner.actor, { owner, towards });
-    else if (this.#turns.get(owner.actor)?.owner === owner) this.#turns.delete(owner.actor);
+    this.#turning.face(owner, towards);
   }
 
   interrupted(doing: Doing): void {
@@ -106,66 +122,81 @@ export class Locomotion implements ActionObserver {
 
   /** Moves the world by one tick. */
   step(): void {
-    const { world, store } = this.simulation;
-    world.step(this.#facingAfterStep);
-    for (const [body, { towards }] of this.#turns) {
-      store.move(store.slotOf(body), body.at, body.velocity as Vec2, turnTowards(body.facing, towards));
-    }
+    this.simulation.world.step(this.#turning.followStep);
+    this.#turning.followOrders();
   }
-
-  readonly #facingAfterStep = (body: BodyEntity, velocity: Vec2): Vec2 => {
-    const speed = norm(velocity[0], velocity[1]);
-    if (speed <= SHUFFLE_SPEED || !this.#walks.has(body) || this.#turns.has(body)) return body.facing;
-    return turnTowards(body.facing, [velocity[0] / speed, velocity[1] / speed]);
-  };
 
   /** Tells each action how its walk is going, and when the plan behind it has gone stale. */
   review(): void {
     const layout = this.simulation.world.settle();
+    for (const body of this.#disturbed) {
+      const walk = this.#walks.get(body);
+      if (walk) walk.walker = this.#onFoot(body);
+    }
+    this.#disturbed.clear();
+    const anySlowed = this.dampers.affects(MOVEMENT) || this.simulation.world.holding.anyHeld;
     for (const walk of this.#walks.values()) {
-      const canWalk = this.#canWalk(walk.owner.actor);
-      const progress = canWalk ? this.#progressOf(walk.owner.actor, walk, layout) : "stuck";
+      if (!walk.walker?.isInCrowd) walk.walker = this.#onFoot(walk.owner.actor);
+      const pace = anySlowed ? this.paceOf(walk.owner.actor) : 1;
+      if (walk.walker && !walk.points && pace !== walk.pace) this.#steer(walk, walk.velocity);
+      const progress = this.#progressOf(walk, layout, pace);
       if (progress !== walk.reported) walk.owner.inform({ type: "progress", progress });
       walk.reported = progress;
-      if (!canWalk) this.halt(walk.owner);
+      if (!walk.walker) this.halt(walk.owner);
     }
   }
 
-  #progressOf(body: BodyEntity, walk: Walk, layout: Layout): Progress {
-    const progress = this.simulation.world.crowd.progress(body.id);
+  #progressOf(walk: Walk, layout: Layout, pace: number): Progress {
+    const progress = walk.walker?.progress ?? "stuck";
     if (progress === "arrived" || progress === "stuck" || !walk.points) return progress;
-    const stale = progress === "idle" || walk.layout !== layout || walk.knowledge !== this.memories.of(body).version ||
-      Math.abs(walk.pace - this.paceOf(body)) > NOTICEABLE_PACE_CHANGE;
+    const stale = progress === "idle" || walk.layout !== layout || walk.knowledge !== walk.memory.version ||
+      Math.abs(walk.pace - pace) > NOTICEABLE_PACE_CHANGE;
     return stale ? "lost" : progress;
   }
 
-  #canWalk(body: BodyEntity): boolean {
-    return body.posture === "standing" && this.simulation.world.isWalker(body.id);
+  #onFoot(body: BodyEntity): Pedestrian | undefined {
+    return body.posture === "standing" ? this.simulation.world.walker(body.id) : undefined;
+  }
+
+  #steer(walk: Walk, asked: Vec2): void {
+    const { owner } = walk, { actor } = owner, { world: { crowd }, seed, tick } = this.simulation;
+    const pace = walk.pace = this.paceOf(actor), urges = this.#urges.get(owner);
+    const velocity: Vec2 = [asked[0] * pace, asked[1] * pace];
+    walk.velocity = asked;
+    if (!urges) return crowd.steer(actor.id, velocity);
+    crowd.urge(actor.id, velocity, pace === 1 ? urges : { ...urges, speed: urges.speed * pace }, () => ({
+      towards: actor.facing,
+      seed: new Random(seed, `whim/${actor.id}/${tick}`).integer(0, MAX_SEED),
+    }));
   }
 
   #begin(owner: Doing, points: readonly Vec3[] | null): Walk | null {
     const { actor } = owner;
     if (!owner.holds("legs")) throw new InputError(`${owner.concept.name} needs "legs" among its resources to walk.`);
-    const present = this.#basisOf(actor);
-    if (!this.#canWalk(actor)) {
+    const present = this.#basisOf(actor), walker = this.#onFoot(actor), memory = this.memories.of(actor);
+    if (!walker) {
       owner.inform({ type: "progress", progress: "stuck" });
       return null;
     }
-    const basis = this.#planned.get(owner) ?? present;
+    const { layout, knowledge } = this.#planned.get(owner) ?? present;
     this.#planned.delete(owner);
-    const walk: Walk = { owner, points, reported: "walking", pace: this.paceOf(actor), ...basis };
+    const walk: Walk = {
+      owner,
+      walker,
+      memory,
+      points,
+      velocity: STILL,
+      reported: "walking",
+      pace: this.paceOf(actor),
+      layout,
+      knowledge,
+    };
     this.#walks.set(actor, walk);
+    this.#turning.setWalking(actor, true);
     return walk;
   }
 
   #basisOf(body: BodyEntity): Basis {
     return { layout: this.simulation.world.settle(), knowledge: this.memories.of(body).version };
   }
-}
-
-function turnTowards(facing: Vec2, wanted: Vec2): Vec2 {
-  const x = facing[0], z = facing[1];
-  if (x * wanted[0] + z * wanted[1] >= TURN_COSINE) return wanted;
-  const sine = x * wanted[1] - z * wanted[0] < 0 ? -TURN_SINE : TURN_SINE;
-  return [x * TURN_COSINE - z * sine, z * TURN_COSINE + x * sine];
 }

@@ -34,6 +34,8 @@ export function applyActionCommand(state: State, doing: Doing, command: ActionCo
       return locomotion.follow(doing, command.points, command.speed, command.within);
     case "steer":
       return locomotion.steer(doing, command.velocity);
+    case "urge":
+      return locomotion.urge(doing, command.urges);
     case "halt":
       return locomotion.halt(doing);
     case "face":

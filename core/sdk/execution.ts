@@ -1,5 +1,6 @@
 import { checkInstance } from "../ontology/check_entity.ts";
 import { checkId, checkName, checkSeconds, checkValue } from "../ontology/check_value.ts";
+import { checkOptions } from "../ontology/check_values.ts";
 import type { Concept, Entity, InputsOf, ValuesOf } from "../ontology/concept.ts";
 import { requireConcept } from "../ontology/declare.ts";
 import { field, type Ref } from "../ontology/field.ts";
@@ -19,6 +20,7 @@ import type { World } from "./plugin_world.ts";
 const WAYPOINTS = field.position({ many: { min: 1 } });
 /** Of a speed in m/s, or a distance in metres. */
 const LARGEST_AMOUNT = 1000;
+const DEFAULT_SPACING = 1.5;
 
 /** Work that spans ticks: each `yield` waits for the next one. */
 export type Steps<Result = void> = Generator<void, Result, void>;
@@ -26,6 +28,22 @@ export type Steps<Result = void> = Generator<void, Result, void>;
 /** Thrown by `fail`, and caught by the runner. */
 export class ActionFailure {
   constructor(readonly reason: string) {}
+}
+
+/** Yielded by a wait, to say that its generator need not be resumed before a tick, unless the engine has news for it. */
+export class Nap {
+  constructor(readonly untilTick: number) {}
+}
+
+/** What a steered body does of its own accord, in every tick and at almost no cost. */
+export interface Urges {
+  /** The weight of strolling about, turning at random. 1 is as strong as steering at full speed. */
+  wander?: number;
+  /** The weight of moving away from the bodies within `spacing` metres that nothing stands in front of. */
+  separate?: number;
+  spacing?: number;
+  /** Full speed, in m/s, which the sum never exceeds. By default the body's. */
+  speed?: number;
 }
 
 /** An action that another has started as a part of itself. */
@@ -127,7 +145,13 @@ export class Execution<A extends Concept = Concept> {
 
   /** Time spent interrupted does not count. */
   *wait(seconds: number): Steps {
-    for (let ticks = ticksIn(checkSeconds(seconds, "The time to wait")); ticks > 0; ticks--) yield;
+    yield* this.#napWhile(seconds, () => true);
+  }
+
+  /** Waits for as long as `progress` stays as it is, but no longer than so many seconds. */
+  *keepGoing(seconds: number): Steps {
+    const { progress } = this;
+    yield* this.#napWhile(seconds, () => this.progress === progress);
   }
 
   /** Performs another action as a part of this one, and waits for it. */
@@ -195,6 +219,17 @@ export class Execution<A extends Concept = Concept> {
     outbox.steer(plugin, action, velocity[0] + 0, velocity[1] + 0);
   }
 
+  /** Adds urges to every `steer` of this action from now on. Null takes them away. */
+  urge(urges: Urges | null): void {
+    if (urges === null) return this.#send({ type: "urge", urges });
+    checkOptions(urges, ["wander", "separate", "spacing", "speed"], "urge");
+    const { wander = 0, separate = 0, spacing = DEFAULT_SPACING, speed = this.actor.speed } = urges;
+    const checked = Object.entries({ wander, separate, spacing, speed }).map((
+      [name, value],
+    ) => [name, amount(value, `"${name}"`)]);
+    this.#send({ type: "urge", urges: Object.fromEntries(checked) });
+  }
+
   halt(): void {
     this.#backing.inbox.progress = "idle";
     this.#send({ type: "halt" });
@@ -220,6 +255,12 @@ export class Execution<A extends Concept = Concept> {
   /** For a medium: the act has been carried, whole, to these bodies. */
   deliver(to: readonly Ref[]): void {
     this.#send({ type: "deliver", to: to.map((body) => checkId(body, "A listener")) });
+  }
+
+  *#napWhile(seconds: number, isQuiet: () => boolean): Steps {
+    const { inbox } = this.#backing;
+    const nap = new Nap(inbox.ticks + ticksIn(checkSeconds(seconds, "The time to wait")));
+    do yield nap as unknown as void; while (inbox.ticks < nap.untilTick && isQuiet());
   }
 
   #send(command: ActionCommand): void {

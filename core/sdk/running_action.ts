@@ -1,7 +1,7 @@
 import { InputError } from "../basics/input_error.ts";
 import type { ActionCommand } from "../wire/commands.ts";
 import type { ActionNews } from "../wire/requests.ts";
-import { ActionFailure, Execution, type ExecutionBacking, type Inbox, type Steps } from "./execution.ts";
+import { ActionFailure, Execution, type ExecutionBacking, type Inbox, Nap, type Steps } from "./execution.ts";
 import type { Performer } from "./plugin.ts";
 
 type End = Extract<ActionCommand, { type: "end" }>;
@@ -16,6 +16,9 @@ export class RunningAction {
   #state: "new" | "running" | "over" = "new";
   #paused = false;
   #awaitingGoal = false;
+  /** How many ticks it has been stepped in, and how many it naps until. */
+  #ticks = 0;
+  #napsUntil = 0;
 
   constructor(private readonly performer: Performer, backing: Omit<ExecutionBacking, "inbox">) {
     this.action = backing.action;
@@ -24,6 +27,7 @@ export class RunningAction {
   }
 
   hear(news: ActionNews): void {
+    this.#napsUntil = 0;
     if (news.type === "pause" || news.type === "resume") this.#paused = news.type === "pause";
     else if (news.type === "answer") this.#inbox.answer = { value: news.answer };
     else if (news.type === "progress") this.#inbox.progress = news.progress;
@@ -36,12 +40,13 @@ export class RunningAction {
   /** How the action ends, if it does so in this tick. Throws what the plugin's code throws. */
   step(): End | null {
     if (this.#paused || this.#state === "over") return null;
+    if (this.#ticks++ < this.#napsUntil) return null;
+    this.#inbox.ticks = this.#ticks - 1;
     const first = this.#state === "new";
     this.#state = "over";
     try {
       const end = this.#advance(first);
       if (!end) this.#state = "running";
-      this.#inbox.ticks++;
       return end;
     } catch (error) {
       if (error instanceof ActionFailure) return { type: "end", code: "realisation", reason: error.reason };
@@ -52,6 +57,7 @@ export class RunningAction {
   /** Runs the `finally` blocks of an action that was ended from outside. */
   stop(): void {
     this.#state = "over";
+    this.#inbox.ticks = this.#ticks;
     try {
       this.#steps?.return();
     } catch (error) {
@@ -78,8 +84,10 @@ export class RunningAction {
 
   /** `run` checks no types, and steps that are yielded without the star would be skipped in silence. */
   #goesOn(steps: Steps): boolean {
-    const { done, value } = steps.next();
-    if (!done && value !== undefined && typeof Object(value).next === "function") {
+    const { done, value } = steps.next() as IteratorResult<unknown>;
+    // A goal in code has to be checked in every tick.
+    if (value instanceof Nap) this.#napsUntil = this.performer.ensures ? 0 : value.untilTick;
+    else if (!done && value !== undefined && typeof Object(value).next === "function") {
       throw new InputError(`${this.#execution.concept.name} has "yield" where it needs "yield*" to wait for a step.`);
     }
     return !done;

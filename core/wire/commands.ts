@@ -131,6 +131,14 @@ const actionQuestion = z.discriminatedUnion("type", [
   message("sync", { point: name }),
 ]);
 
+/** What a steered body does of its own accord. The two weights are shares of `speed`, which it never exceeds. */
+const urges = z.object({
+  wander: amount.max(MAX_SPEED),
+  separate: amount.max(MAX_SPEED),
+  spacing: amount.max(MAX_SPEED),
+  speed: amount.max(MAX_SPEED),
+});
+
 const actionCommand = z.discriminatedUnion("type", [
   message("end", {
     code: z.enum(["succeeded", "precondition", "realisation", "postcondition"]),
@@ -145,6 +153,7 @@ const actionCommand = z.discriminatedUnion("type", [
     within: amount,
   }),
   message("steer", { velocity: vec2 }),
+  message("urge", { urges: urges.nullable() }),
   message("halt", {}),
   message("face", { direction: vec2.nullable() }),
   message("show", { values: map }),
@@ -164,6 +173,7 @@ export type MindQuestion = z.infer<typeof mindQuestion>;
 export type PluginCommand = z.infer<typeof pluginCommand>;
 export type ActionCommand = z.infer<typeof actionCommand>;
 export type ActionQuestion = z.infer<typeof actionQuestion>;
+export type Urges = z.infer<typeof urges>;
 export type Cause = z.infer<typeof cause>;
 export type Scheduling = z.infer<typeof scheduling>;
 export type Interest = z.infer<typeof interest>;

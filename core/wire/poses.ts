@@ -5,13 +5,21 @@ const X = 0, Y = 1, Z = 2, VELOCITY_X = 3, VELOCITY_Z = 4, FACING_X = 5, FACING_
 const ROW = 8;
 const FIRST_CAPACITY = 256;
 
-/** Where each entity is and which way it faces, by slot, in a form that is quick to scan, send and hash. */
+/**
+ * Where each entity is and which way it faces, by slot, in a form that is quick to scan, send and hash. The arrays
+ * that a body's record shows are made only when somebody reads them, and are the same until they change.
+ */
 export class Poses {
   /** Rises with every move, which is stamped with it. */
   version = 0;
   #rows = new Float64Array(FIRST_CAPACITY * ROW);
   #packed = new Float64Array(0);
-  #slots = 0;
+  readonly #places: (Vec3 | null)[] = [];
+  readonly #velocities: (Vec2 | null)[] = [];
+  readonly #facings: (Vec2 | null)[] = [];
+
+  /** `seal` may freeze an array before it is handed out. */
+  constructor(private readonly seal: <Value>(value: Value) => Value) {}
 
   x(slot: number): number {
     return this.#rows[slot * ROW + X];
@@ -33,6 +41,19 @@ export class Poses {
     return this.#rows[slot * ROW + FACING_Z];
   }
 
+  place(slot: number): Vec3 {
+    return this.#places[slot] ??= this.seal<Vec3>([this.x(slot), this.y(slot), this.z(slot)]);
+  }
+
+  velocity(slot: number): Vec2 {
+    const rows = this.#rows, row = slot * ROW;
+    return this.#velocities[slot] ??= this.seal<Vec2>([rows[row + VELOCITY_X], rows[row + VELOCITY_Z]]);
+  }
+
+  facing(slot: number): Vec2 {
+    return this.#facings[slot] ??= this.seal<Vec2>([this.facingX(slot), this.facingZ(slot)]);
+  }
+
   /** Whether the entity has walked or turned since `version` had this value. Being put somewhere does not count. */
   hasMovedSince(slot: number, version: number): boolean {
     return this.#rows[slot * ROW + STAMP] > version;
@@ -40,28 +61,34 @@ export class Poses {
 
   /** Empties a slot, making room for it if need be. */
   reset(slot: number): void {
-    this.#slots = Math.max(this.#slots, slot + 1);
-    if (this.#slots * ROW > this.#rows.length) {
-      const grown = new Float64Array(2 * this.#slots * ROW);
+    if (slot * ROW >= this.#rows.length) {
+      const grown = new Float64Array(2 * slot * ROW);
       grown.set(this.#rows);
       this.#rows = grown;
     }
     this.#rows.fill(0, slot * ROW, (slot + 1) * ROW);
+    this.#places[slot] = this.#velocities[slot] = this.#facings[slot] = null;
   }
 
   /** Like the two below, it tells whether the value is new. */
-  setPlace(slot: number, at: Vec3): boolean {
-    const rows = this.#rows, row = slot * ROW, y = at[1], isNew = rows[row + Y] !== y;
-    rows[row + Y] = y + 0;
-    return this.#setPair(row + X, row + Z, at[0], at[2]) || isNew;
+  setPlace(slot: number, x: number, y: number, z: number): boolean {
+    const row = slot * ROW;
+    if (!this.#setPair(row + X, row + Z, x, z) && this.#rows[row + Y] === y) return false;
+    this.#rows[row + Y] = y + 0;
+    this.#places[slot] = null;
+    return true;
   }
 
-  setVelocity(slot: number, velocity: Vec2): boolean {
-    return this.#setPair(slot * ROW + VELOCITY_X, slot * ROW + VELOCITY_Z, velocity[0], velocity[1]);
+  setVelocity(slot: number, x: number, z: number): boolean {
+    if (!this.#setPair(slot * ROW + VELOCITY_X, slot * ROW + VELOCITY_Z, x, z)) return false;
+    this.#velocities[slot] = null;
+    return true;
   }
 
-  setFacing(slot: number, facing: Vec2): boolean {
-    return this.#setPair(slot * ROW + FACING_X, slot * ROW + FACING_Z, facing[0], facing[1]);
+  setFacing(slot: number, x: number, z: number): boolean {
+    if (!this.#setPair(slot * ROW + FACING_X, slot * ROW + FACING_Z, x, z)) return false;
+    this.#facings[slot] = null;
+    return true;
   }
 
   stamp(slot: number): void {
@@ -70,7 +97,7 @@ export class Poses {
 
   /** The present poses of those that have moved since a version. The next call overwrites the result. */
   packSince(version: number, wanted?: (slot: number) => boolean): Float64Array {
-    const rows = this.#rows, slots = version === this.version ? 0 : this.#slots;
+    const rows = this.#rows, slots = version === this.version ? 0 : this.#places.length;
     if (this.#packed.length < rows.length) this.#packed = new Float64Array(rows.length);
     const packed = this.#packed;
     let end = 0;
@@ -83,6 +110,17 @@ export class Poses {
     return packed.subarray(0, end);
   }
 
+  /** Takes over what another's `packSince` made, and names each slot once it has. */
+  unpack(packed: Float64Array, moved: (slot: number) => void): void {
+    for (let row = 0; row < packed.length; row += ROW) {
+      const slot = packed[row + SLOT] | 0;
+      this.setPlace(slot, packed[row + X], packed[row + Y], packed[row + Z]);
+      this.setVelocity(slot, packed[row + VELOCITY_X], packed[row + VELOCITY_Z]);
+      this.setFacing(slot, packed[row + FACING_X], packed[row + FACING_Z]);
+      moved(slot);
+    }
+  }
+
   /** Adding 0 turns -0 into 0, as a trip through JSON does, so that the bytes do not depend on where a plugin ran. */
   #setPair(first: number, second: number, x: number, z: number): boolean {
     const rows = this.#rows;
@@ -90,21 +128,5 @@ export class Poses {
     rows[first] = x + 0;
     rows[second] = z + 0;
     return true;
-  }
-}
-
-/** Reads what `packSince` made, as frozen values. */
-export function unpackPoses(
-  packed: Float64Array,
-  each: (slot: number, at: Vec3, velocity: Vec2, facing: Vec2) => void,
-): void {
-  const { freeze } = Object;
-  for (let row = 0; row < packed.length; row += ROW) {
-    each(
-      packed[row + SLOT] | 0,
-      freeze([packed[row + X], packed[row + Y], packed[row + Z]] as const),
-      freeze([packed[row + VELOCITY_X], packed[row + VELOCITY_Z]] as const),
-      freeze([packed[row + FACING_X], packed[row + FACING_Z]] as const),
-    );
   }
 }

@@ -1,7 +1,6 @@
 // How a worker's replica follows the engine's store.
 import { deepFreeze } from "../basics/json.ts";
 import type { EntityRecord } from "../ontology/concept.ts";
-import { unpackPoses } from "./poses.ts";
 import type { Change, Store } from "./store.ts";
 
 /** What has happened to a store since the last delta. */
@@ -66,5 +65,5 @@ export class DeltaFeed {
 export function applyDelta(replica: Store, { edits, slots, poses }: Delta): void {
   let added = 0;
   for (const change of edits) replica.apply(deepFreeze(change), change[0] === "add" ? slots[added++] : undefined);
-  unpackPoses(poses, (slot, at, velocity, facing) => replica.move(slot, at, velocity, facing));
+  replica.poses.unpack(poses, (slot) => replica.moved(slot));
 }

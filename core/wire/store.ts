@@ -1,9 +1,10 @@
 import type { Concept, Entity, EntityRecord } from "../ontology/concept.ts";
 import { type Json, type JsonMap, sameJson } from "../basics/json.ts";
-import type { Vec2, Vec3 } from "../basics/space.ts";
+import { Body } from "../ontology/kernel/body.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import { Neighbours } from "./neighbours.ts";
 import { Poses } from "./poses.ts";
+import { createRecord, retireRecord, slotOf, writeRecord } from "./records.ts";
 
 /** One change to the entities. Replaying a store's changes in order makes an exact replica. */
 export type Change =
@@ -19,17 +20,19 @@ export type ChangeListener = (change: Change, entity: EntityRecord) => void;
  * replaced. The store checks nothing: whatever reaches it has been validated.
  */
 export class Store {
-  readonly poses: Poses = new Poses();
+  readonly poses: Poses;
   readonly neighbours: Neighbours = new Neighbours(this);
   readonly #entities = new Map<string, EntityRecord>();
   readonly #byConcept = new Map<string, Set<EntityRecord>>();
-  readonly #slotOf = new Map<object, number>();
   readonly #inSlot: (EntityRecord | undefined)[] = [];
   readonly #freeSlots = new Set<number>();
   readonly #listeners = new Set<ChangeListener>();
   readonly #moveListeners = new Set<ChangeListener>();
 
-  constructor(readonly ontology: Ontology) {}
+  /** Where a script reads the records, the poses are `frozen` like every other value, at some cost in speed. */
+  constructor(readonly ontology: Ontology, { frozen = false } = {}) {
+    this.poses = new Poses(frozen ? Object.freeze : (value) => value);
+  }
 
   get size(): number {
     return this.#entities.size;
@@ -64,7 +67,7 @@ export class Store {
 
   /** A small number that is the entity's own while it exists, and the same in every replica. */
   slotOf(entity: { readonly id: string }): number {
-    return this.#slotOf.get(entity)!;
+    return slotOf(entity);
   }
 
   inSlot(slot: number): EntityRecord | undefined {
@@ -97,61 +100,48 @@ export class Store {
     this.apply(["remove", id]);
   }
 
-  /** A body's step or turn. It does what `set` would, many times faster. */
-  move(slot: number, at: Vec3, velocity: Vec2, facing: Vec2): void {
-    const { poses } = this, body = this.#inSlot[slot] as Record<string, unknown>;
-    const placed = poses.setPlace(slot, at), paced = poses.setVelocity(slot, velocity);
-    const turned = poses.setFacing(slot, facing);
-    if (!placed && !paced && !turned) return;
-    if (placed) body.at = at;
-    if (paced) body.velocity = velocity;
-    if (turned) body.facing = facing;
-    poses.stamp(slot);
+  /** Announces a body's step or turn, which has been written to `poses`. That is many times faster than `set`. */
+  moved(slot: number): void {
+    this.poses.stamp(slot);
     this.neighbours.file(slot);
     if (this.#moveListeners.size === 0) return;
-    const values: Record<string, Json> = {};
-    if (placed) values.at = at;
-    if (paced) values.velocity = velocity;
-    if (turned) values.facing = facing;
-    for (const listener of this.#moveListeners) listener(["set", body.id as string, values], body as EntityRecord);
+    const body = this.#inSlot[slot]!, { id, at, velocity, facing } = body;
+    for (const listener of this.#moveListeners) listener(["set", id, { at, velocity, facing }], body);
   }
 
   /** A replica is told the `slot` of an entity that is added. */
   apply(change: Change, slot?: number): void {
-    const entity = change[0] === "add" ? { ...change[1] } : this.#entities.get(change[1])!;
-    if (change[0] === "set") this.#copyPose(Object.assign(entity, change[2]), change[2]);
-    else if (change[0] === "add") {
-      this.#index(entity, slot ?? this.#freeSlots.values().next().value ?? this.#inSlot.length);
-    } else this.#unindex(entity);
+    const entity = change[0] === "add" ? this.#index(change[1], slot) : this.#entities.get(change[1])!;
+    if (change[0] === "set") this.#copyPose(slotOf(writeRecord(entity, change[2])), change[2]);
+    else if (change[0] === "remove") this.#unindex(entity);
     for (const listener of this.#listeners) listener(change, entity);
-    if (change[0] === "remove") this.#slotOf.delete(entity);
   }
 
-  #copyPose(entity: EntityRecord, { at, velocity, facing }: JsonMap): void {
-    const slot = this.slotOf(entity);
-    if (Array.isArray(velocity)) this.poses.setVelocity(slot, velocity as unknown as Vec2);
-    if (Array.isArray(facing)) this.poses.setFacing(slot, facing as unknown as Vec2);
+  #copyPose(slot: number, { at, velocity, facing }: JsonMap): void {
+    if (Array.isArray(velocity)) this.poses.setVelocity(slot, Number(velocity[0]), Number(velocity[1]));
+    if (Array.isArray(facing)) this.poses.setFacing(slot, Number(facing[0]), Number(facing[1]));
     if (!Array.isArray(at)) return;
-    this.poses.setPlace(slot, at as unknown as Vec3);
+    this.poses.setPlace(slot, at[0], at[1], at[2]);
     this.neighbours.file(slot);
   }
 
-  #index(entity: EntityRecord, slot: number): void {
+  #index(values: EntityRecord, slot = this.#freeSlots.values().next().value ?? this.#inSlot.length): EntityRecord {
+    const { lineage } = this.ontology.get(values.concept);
+    const isPosed = lineage.includes(Body.name) && [values.at, values.velocity, values.facing].every(Array.isArray);
+    const entity = this.#inSlot[slot] = createRecord(values, slot, this.poses, isPosed);
     this.#entities.set(entity.id, entity);
-    for (const name of this.ontology.get(entity.concept).lineage) {
-      this.#byConcept.set(name, (this.#byConcept.get(name) ?? new Set()).add(entity));
-    }
+    for (const name of lineage) this.#byConcept.set(name, (this.#byConcept.get(name) ?? new Set()).add(entity));
     this.#freeSlots.delete(slot);
-    this.#slotOf.set(entity, slot);
-    this.#inSlot[slot] = entity;
     this.poses.reset(slot);
-    this.#copyPose(entity, entity);
+    this.#copyPose(slot, values);
+    return entity;
   }
 
   #unindex(entity: EntityRecord): void {
     this.#entities.delete(entity.id);
     for (const name of this.ontology.get(entity.concept).lineage) this.#byConcept.get(name)!.delete(entity);
-    const slot = this.slotOf(entity);
+    retireRecord(entity);
+    const slot = slotOf(entity);
     this.#inSlot[slot] = undefined;
     this.#freeSlots.add(slot);
     this.poses.reset(slot);

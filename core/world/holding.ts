@@ -47,6 +47,10 @@ export class Holding {
     return before;
   }
 
+  get anyHeld(): boolean {
+    return this.#held.size > 0;
+  }
+
   heldBy(holder: string): Held[] {
     return [...this.#held.get(holder) ?? []];
   }

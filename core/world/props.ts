@@ -27,6 +27,10 @@ export class Props {
     private readonly onFurnitureChange: () => void,
   ) {}
 
+  get anyLoose(): boolean {
+    return this.#loose.size > 0;
+  }
+
   /** Takes up a prop that has been added, put somewhere, picked up or let go. */
   place(prop: PropEntity): void {
     this.remove(prop);

@@ -19,7 +19,7 @@ import { createPhysics } from "./physics/physics.ts";
 import { projectLayout } from "./project_layout.ts";
 import { Props } from "./props.ts";
 import { Regions } from "./regions.ts";
-import type { Crowd, Physics, Sightlines } from "./services.ts";
+import type { Crowd, Pedestrian, Physics, Sightlines } from "./services.ts";
 import { createSightlines } from "./sightlines/sightlines.ts";
 import { Trailers } from "./trailers.ts";
 
@@ -42,9 +42,11 @@ export class World {
   readonly #props: Props;
   readonly #trailers: Trailers;
   /** Bodies on their own feet, which are those in the crowd. */
-  readonly #walkers = new Map<string, { body: Entity<typeof Body>; slot: number }>();
+  readonly #walkers = new Map<string, Pedestrian>();
   /** Bodies that join the crowd once the floor under them has been laid out. */
   readonly #arriving = new Set<Entity<typeof Body>>();
+  /** Physics is kept up to date with the walkers only while there are props for them to push. */
+  #walkersFelt = false;
   #layout: Layout | null = null;
   #regions = new Regions([]);
   #regionsChanged = false;
@@ -73,16 +75,17 @@ export class World {
     if (bordersChanged) this.#measureBorders(this.#layout);
     for (const body of this.#arriving) {
       this.#move(body.id, { at: this.navigation.grounded(body.at) });
-      this.#walkers.set(body.id, { body, slot: this.store.slotOf(body) });
-      this.crowd.add(body.id, body.at, this.holding.widthOf(body) / 2);
+      const radius = this.holding.widthOf(body) / 2;
+      this.#walkers.set(body.id, this.crowd.add(body.id, body.at, radius, this.store.slotOf(body)));
       this.#physics.placeWalker(body.id, body.at, body.radius, body.height);
     }
     this.#arriving.clear();
     return this.#layout;
   }
 
-  isWalker(id: string): boolean {
-    return this.#walkers.has(id);
+  /** A body as the crowd has it, if it is on its own feet. It is a new one after each time that it is put somewhere. */
+  walker(id: string): Pedestrian | undefined {
+    return this.#walkers.get(id);
   }
 
   add(concept: string, id: string, given: JsonMap): void {
@@ -131,17 +134,24 @@ export class World {
     this.#physics.push(prop.id, impulse);
   }
 
-  /** Moves people, what they hold and then the props, by one tick. `turn` says where each walker comes to face. */
-  step(turn: (body: Entity<typeof Body>, velocity: Vec2) => Vec2): void {
+  /** Moves people, what they hold and then the props, by one tick. `turn` turns a walker, and tells whether it did. */
+  step(turn: (slot: number, velocityX: number, velocityZ: number) => boolean): void {
     this.settle();
     this.#trailers.update();
-    this.crowd.step(TICK_SECONDS, (id, at, velocity) => {
-      const walker = this.#walkers.get(id);
-      if (!walker) return;
-      const { body, slot } = walker, region = this.#regions.at(at);
-      this.store.move(slot, at, velocity, turn(body, velocity));
-      if (region !== body.region) this.store.set(id, { region });
-      this.#physics.placeWalker(id, at, body.radius, body.height);
+    const { store } = this, { poses } = store;
+    const isFelt = this.#props.anyLoose, isPlaced = this.#regions.smallestFirst.length > 0;
+    if (isFelt && !this.#walkersFelt) { for (const walker of this.#walkers.values()) this.#letPropsFeel(walker, true); }
+    this.#walkersFelt = isFelt;
+    this.crowd.step(TICK_SECONDS, (walker) => {
+      const { tag: slot, velocityX, velocityZ } = walker;
+      if (slot < 0) return;
+      const went = poses.setPlace(slot, walker.x, walker.y, walker.z);
+      const paced = poses.setVelocity(slot, velocityX, velocityZ), turned = turn(slot, velocityX, velocityZ);
+      if (went || paced || turned) store.moved(slot);
+      if (isFelt) this.#letPropsFeel(walker, false);
+      if (!isPlaced) return;
+      const region = this.#regions.at([walker.x, walker.y, walker.z]);
+      if (region !== store.inSlot(slot)!.region) store.set(walker.id, { region });
     });
     for (const held of this.holding.inOrder()) {
       const velocity = this.store.find(Body, this.holding.bearerOf(held.id))?.velocity ?? STILL;
@@ -149,6 +159,12 @@ export class World {
     }
     this.#props.step((id, pose) => this.#move(id, pose));
     this.settle();
+  }
+
+  #letPropsFeel({ id, tag, x, y, z }: Pedestrian, afresh: boolean): void {
+    const { radius, height } = this.store.inSlot(tag) as Entity<typeof Body>;
+    if (afresh) this.#physics.removeWalker(id);
+    this.#physics.placeWalker(id, [x, y, z], radius, height);
   }
 
   /** The floor is laid at once, since the places of what is added next depend on it. */

@@ -6,7 +6,7 @@ export type Motion = Execution<typeof Steering>;
 
 export interface Behaviour {
   /** Whatever it has to find out first. That takes a tick, in which the body keeps its velocity. */
-  lookAround?(): Steps | undefined;
+  lookAround?(): Steps;
   /** The velocity that it wants now, as a share of full speed, or null once it has done its job. */
   wanted(): Vec2 | null;
 }
@@ -16,11 +16,6 @@ const STILL: Vec2 = [0, 0];
 export const THERE = 0.25;
 const BESIDE = 1;
 const SLOWING_DISTANCE = 1.5;
-/** In radians for each square root of a second. */
-const WANDER_JITTER = 0.9;
-/** A wanderer that covers less than this share of its speed has walked into something, and turns away. */
-const BLOCKED_SHARE = 0.25;
-const SECONDS_BETWEEN_CHECKS = 0.5;
 
 export function speedOf({ args, actor }: Motion): number {
   return args.speed ?? actor.speed;
@@ -86,31 +81,4 @@ export function points(motion: Motion, list: readonly Vec3[], loop: boolean): Be
       return next < list.length ? direction(motion.actor.at, list[next]) ?? STILL : null;
     },
   };
-}
-
-export class Wandering implements Behaviour {
-  #heading: number;
-  #checkedAt: Vec3;
-  #checkedTime: number;
-
-  constructor(private readonly motion: Motion) {
-    const { actor, world } = motion;
-    this.#heading = Math.atan2(actor.facing[1], actor.facing[0]);
-    [this.#checkedAt, this.#checkedTime] = [actor.at, world.time];
-  }
-
-  wanted(): Vec2 {
-    const { actor, world, random } = this.motion;
-    // Many small even draws add up to the same drift as normal ones, and cost a fraction.
-    const jitter = WANDER_JITTER * Math.sqrt(3 * world.step);
-    this.#heading += random.uniform(-jitter, jitter);
-    const elapsed = world.time - this.#checkedTime;
-    if (elapsed >= SECONDS_BETWEEN_CHECKS) {
-      const isBlocked = distance(actor.at, this.#checkedAt) < BLOCKED_SHARE * speedOf(this.motion) * elapsed;
-      if (isBlocked) this.#heading += random.uniform(0.5, 1.5) * Math.PI;
-      this.#checkedAt = actor.at;
-      this.#checkedTime = world.time;
-    }
-    return [Math.cos(this.#heading), Math.sin(this.#heading)];
-  }
 }

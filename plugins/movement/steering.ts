@@ -1,41 +1,29 @@
-import { direction, distance, type Execution, perform, type Steps } from "incarna";
+import { direction, distance, type Execution, perform, type Steps, type Urges } from "incarna";
 import { Arrive, Flee, FollowPoints, MatchVelocity, Seek, Separate, Steer, Wander } from "incarna/concepts";
-import {
-  arrive,
-  type Behaviour,
-  flee,
-  match,
-  type Motion,
-  points,
-  seek,
-  speedOf,
-  THERE,
-  Wandering,
-} from "./behaviours.ts";
+import { arrive, type Behaviour, flee, match, type Motion, points, seek, speedOf, THERE } from "./behaviours.ts";
 import { placeOf } from "./place_of.ts";
-import { Separation } from "./separation.ts";
 
 /** Steering with no time limit ends once the body has pressed on for this many seconds without getting anywhere. */
 const STUCK_SECONDS = 30;
 /** Behaviours that want less than this share of full speed are at rest, rather than pressing on. */
 const RESTING_SHARE = 0.1;
+/** Urges need no tending. But a change in the body's `speed` is taken up within this many seconds. */
+const SECONDS_BETWEEN_ORDERS = 1;
 
 interface Weighted {
   behaviour: Behaviour;
   weight: number;
 }
 
-/** Steers by the weighted sum of the behaviours, until the time is up or one of them has done its job. */
-function* steer(motion: Motion, parts: readonly Weighted[]): Steps {
+/** Steers by the weighted sum of the behaviours and urges, until the time is up or a behaviour has done its job. */
+function* steer(motion: Motion, parts: readonly Weighted[], urges?: Urges): Steps {
   const { actor, args: { seconds, face } } = motion;
-  let movedFrom = actor.at, movedAt = 0;
+  let movedFrom = actor.at, movedAt = 0, urgedSpeed = -1;
   while (motion.elapsed < (seconds ?? Infinity)) {
     const began = motion.elapsed;
     let x = 0, z = 0;
-    // An iterator that lives across a yield is never optimised away.
-    for (let index = 0; index < parts.length; index++) {
-      const { behaviour, weight } = parts[index], looking = behaviour.lookAround?.();
-      if (looking) yield* looking;
+    for (const { behaviour, weight } of parts) {
+      if (behaviour.lookAround) yield* behaviour.lookAround();
       const wanted = behaviour.wanted();
       if (!wanted) return;
       x += wanted[0] * weight;
@@ -43,13 +31,20 @@ function* steer(motion: Motion, parts: readonly Weighted[]): Steps {
     }
     if (face !== null) motion.face(direction(actor.at, yield* placeOf(motion, face)));
     if (actor.posture !== "standing" || actor.heldBy !== null) motion.fail("cannot walk");
-    const share = Math.sqrt(x * x + z * z), scale = speedOf(motion) / Math.max(1, share);
+    const speed = speedOf(motion), share = Math.sqrt(x * x + z * z);
+    if (urges && speed !== urgedSpeed) motion.urge({ ...urges, speed: urgedSpeed = speed });
+    const scale = speed / (urges ? 1 : Math.max(1, share));
     motion.steer([x * scale, z * scale]);
     if (seconds === null) {
-      if (share < RESTING_SHARE || distance(actor.at, movedFrom) > THERE) [movedFrom, movedAt] = [actor.at, began];
+      const isResting = (urges?.wander ?? 0) + share < RESTING_SHARE;
+      if (isResting || distance(actor.at, movedFrom) > THERE) [movedFrom, movedAt] = [actor.at, began];
       else if (began - movedAt > STUCK_SECONDS) motion.fail("stuck");
     }
-    if (motion.elapsed === began) yield;
+    if (parts.length === 0 && face === null) {
+      // Unevenly, so that those who set off together do not all wake in one tick.
+      const pause = SECONDS_BETWEEN_ORDERS * motion.random.uniform(0.5, 1);
+      yield* motion.keepGoing(Math.min(pause, (seconds ?? Infinity) - began));
+    } else if (motion.elapsed === began) yield;
   }
 }
 
@@ -59,10 +54,7 @@ function steerBy(motion: Motion, behaviour: Behaviour): Steps {
 
 function blend(motion: Execution<typeof Steer>): Steps {
   const { args } = motion;
-  const weighted: Weighted[] = [
-    { behaviour: new Wandering(motion), weight: args.wander },
-    { behaviour: new Separation(motion, args.spacing), weight: args.separate },
-  ];
+  const weighted: Weighted[] = [];
   const targeted: Record<string, Behaviour | null> = {
     seek: args.seek === null ? null : seek(motion, args.seek),
     flee: args.flee === null ? null : flee(motion, args.flee),
@@ -76,7 +68,9 @@ function blend(motion: Execution<typeof Steer>): Steps {
   for (const [name, behaviour] of Object.entries(targeted)) {
     if (behaviour) weighted.push({ behaviour, weight: Number(weights[name] ?? 1) });
   }
-  return steer(motion, weighted.filter(({ weight }) => weight !== 0));
+  const { wander, separate, spacing } = args;
+  const urges = wander + separate > 0 ? { wander, separate, spacing } : undefined;
+  return steer(motion, weighted.filter(({ weight }) => weight !== 0), urges);
 }
 
 export const steeringActions = [
@@ -85,7 +79,7 @@ export const steeringActions = [
   perform(Arrive, (motion) => steerBy(motion, arrive(motion, motion.args.target))),
   perform(MatchVelocity, (motion) => steerBy(motion, match(motion, motion.args.target))),
   perform(FollowPoints, (motion) => steerBy(motion, points(motion, motion.args.points, motion.args.loop))),
-  perform(Wander, (motion) => steerBy(motion, new Wandering(motion))),
-  perform(Separate, (motion) => steerBy(motion, new Separation(motion, motion.args.spacing))),
+  perform(Wander, (motion) => steer(motion, [], { wander: 1 })),
+  perform(Separate, (motion) => steer(motion, [], { separate: 1, spacing: motion.args.spacing })),
   perform(Steer, blend),
 ];

@@ -45,9 +45,9 @@ export class Trial {
   /** Runs for `seconds`, or until `each`, which is called after every step, returns true. */
   run(seconds: number, each: () => boolean | void = () => false): void {
     for (let tick = 0; tick < Math.round(seconds / TICK); tick++) {
-      this.crowd.step(TICK, (id, at, velocity) => {
-        this.at.set(id, at);
-        this.velocity.set(id, velocity);
+      this.crowd.step(TICK, ({ id, x, y, z, velocityX, velocityZ }) => {
+        this.at.set(id, [x, y, z]);
+        this.velocity.set(id, [velocityX, velocityZ]);
       });
       this.time += TICK;
       if (each()) return;

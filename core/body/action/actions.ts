@@ -19,6 +19,8 @@ export class Actions {
   readonly observers: ActionObserver[] = [];
   readonly #byId = new Map<number, Doing>();
   readonly #byBody = new Map<BodyEntity, Doing[]>();
+  /** The bodies to review. One whose actions are all running, and which only their plugins can end, is left out. */
+  readonly #watched = new Set<BodyEntity>();
   /** How many actions each plugin has. */
   readonly #workloads = new Map<string | undefined, number>();
   #news: { plugin: string; news: ActionNews }[] = [];
@@ -28,7 +30,11 @@ export class Actions {
     private readonly simulation: Simulation,
     private readonly memories: Memories,
     private readonly performerOf: (concept: Concept, args: JsonMap) => Performer | undefined,
-  ) {}
+  ) {
+    simulation.store.listen((change, entity) => {
+      if (change[0] === "set" && "can" in change[2]) this.#watched.add(entity as BodyEntity);
+    }, { moves: false });
+  }
 
   get(id: number): Doing | undefined {
     return this.#byId.get(id);
@@ -68,6 +74,7 @@ export class Actions {
     if (doing.depth > MAX_DEPTH) throw new InputError(`Actions are nested more than ${MAX_DEPTH} deep.`);
     this.#byId.set(doing.id, doing);
     this.#count(doing, 1);
+    this.#watched.add(actor);
     this.#byBody.set(actor, [...this.of(actor), doing]);
     doing.parent?.children.add(doing);
     this.#announce(doing, "scheduled");
@@ -85,6 +92,7 @@ export class Actions {
       if (doing.origin.by !== "mind" || (handle !== null && doing.origin.handle !== handle)) continue;
       if (control === "abort") this.end(doing, failure("aborted", "aborted"));
       else doing.suspended = control === "interrupt";
+      this.#watched.add(body);
     }
   }
 
@@ -118,10 +126,10 @@ export class Actions {
 
   /** Before each act phase: ends what cannot go on, and gives each part of each body to the action that wins it. */
   advance(): void {
-    for (const doings of this.#byBody.values()) {
-      for (const doing of doings) if (doing.state !== "ended") this.#review(doing);
-      const body = doings[0].actor;
-      if (doings.some(isWaiting) && this.of(body).some(isWaiting)) this.#arbitrate(body);
+    for (const body of this.#watched) {
+      for (const doing of this.of(body)) if (doing.state !== "ended") this.#review(doing);
+      if (this.of(body).some(isWaiting)) this.#arbitrate(body);
+      if (!this.of(body).some(needsWatching)) this.#watched.delete(body);
     }
   }
 
@@ -234,6 +242,11 @@ export class Actions {
 
 function isWaiting({ state, suspended }: Doing): boolean {
   return state !== "running" || suspended;
+}
+
+function needsWatching(doing: Doing): boolean {
+  return isWaiting(doing) || doing.named.length > 0 || doing.concept.ensures.length > 0 ||
+    doing.options.timeout !== undefined;
 }
 
 function withoutHindrances({ hindrances: _, ...outcome }: Result): Result {

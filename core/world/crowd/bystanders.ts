@@ -58,7 +58,7 @@ export class Bystanders {
 
   /** Asks those who stand in a walker's way to step off its line. */
   askForRoom({ body }: Walker, until: number): void {
-    const { radius, wishX, wishZ, remaining } = this.#bodies, near = this.#neighbours;
+    const { radius, wishX, wishZ, remaining, activeUntil } = this.#bodies, near = this.#neighbours;
     for (let i = 0; i < near.count; i++) {
       const other = this.#walkers[near.body[i]], width = radius[body] + radius[other.body];
       if (other.progress === "walking" || near.distance[i] > width + BESIDE) continue;
@@ -69,7 +69,7 @@ export class Bystanders {
       const sideways = toLeft > 0 ? 1 : -1;
       other.asideX = near.towardsX[i] / 2 - wishZ[body] * sideways;
       other.asideZ = near.towardsZ[i] / 2 + wishX[body] * sideways;
-      other.shufflesUntil = Math.max(other.shufflesUntil, until);
+      activeUntil[other.body] = Math.max(activeUntil[other.body], until);
     }
   }
 }

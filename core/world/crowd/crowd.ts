@@ -1,12 +1,13 @@
 import type { Vec2, Vec3 } from "../../basics/space.ts";
 import type { Layout } from "../../wire/layout.ts";
 import { norm } from "../navigation/convex.ts";
+import { heightOn } from "../navigation/floor.ts";
 import type { MeshNavigation } from "../navigation/navigation.ts";
-import type { Crowd, Progress, Zone } from "../services.ts";
+import type { Crowd, Pedestrian, Progress, Urges, Zone } from "../services.ts";
 import { Ground } from "./ground.ts";
 import { Itinerary } from "./itinerary.ts";
 import { entersZone } from "./keep_out.ts";
-import { newWalker, type Walker } from "./walker.ts";
+import { NO_ZONES, Walker } from "./walker.ts";
 import { Walking } from "./walking.ts";
 
 /** Longer steps are taken in parts no longer than this, in seconds, for which the model is tuned. */
@@ -14,10 +15,6 @@ const MAX_STEP = 0.05;
 
 /** Nobody goes faster than this, in m/s. */
 export const MAX_SPEED = 12;
-
-const NO_ZONES: readonly Zone[] = [];
-
-type Report = (id: string, at: Vec3, velocity: Vec2) => void;
 
 /** A crowd on the floor of `navigation`, which must be given each layout first. */
 export function createCrowd(navigation: MeshNavigation): Crowd {
@@ -58,16 +55,17 @@ class MeshCrowd implements Crowd {
     for (const walker of this.#walking.walkers) if (walker.spot?.cell.doors.includes(id)) this.#findFooting(walker);
   }
 
-  add(id: string, at: Vec3, radius: number): void {
+  add(id: string, at: Vec3, radius: number, tag = -1): Pedestrian {
     requireFinite(id, "place", [...at, radius]);
     this.remove(id);
     const { bodies, walkers } = this.#walking;
-    const walker = newWalker(id, bodies.add());
+    const walker = new Walker(id, tag, bodies);
     walkers.push(walker);
     this.#byId.set(id, walker);
     [bodies.x[walker.body], bodies.y[walker.body], bodies.z[walker.body]] = at;
     this.resize(id, radius);
     this.#findFooting(walker);
+    return walker;
   }
 
   remove(id: string): void {
@@ -81,13 +79,14 @@ class MeshCrowd implements Crowd {
       walkers[last.body] = last;
     }
     this.#byId.delete(id);
-    walker.changed = false;
+    walker.isInCrowd = false;
   }
 
   resize(id: string, radius: number): void {
     requireFinite(id, "resize", [radius]);
     const walker = this.#walker(id);
     this.#walking.bodies.radius[walker.body] = radius;
+    this.#walking.bodies.leeway[walker.body] = 0;
     this.#walking.settle(walker);
   }
 
@@ -106,13 +105,23 @@ class MeshCrowd implements Crowd {
     const x = velocity[0], z = velocity[1], speed = norm(x, z);
     if (!Number.isFinite(speed)) requireFinite(id, "steer", [x, z]);
     const walker = this.#walker(id);
-    if (!walker.spot || speed === 0) return this.#walking.rest(walker, walker.spot ? "idle" : "lost");
-    const { wishX, wishZ, remaining } = this.#walking.bodies;
+    if (!walker.isOnFloor || speed === 0) return this.#walking.rest(walker, walker.isOnFloor ? "idle" : "lost");
+    const { wishX, wishZ } = this.#walking.bodies;
     wishX[walker.body] = x / speed;
     wishZ[walker.body] = z / speed;
-    remaining[walker.body] = Infinity;
-    walker.avoids = NO_ZONES;
     this.#setOff(walker, null, speed);
+  }
+
+  urge(id: string, velocity: Vec2, urges: Urges, whim: () => { towards: Vec2; seed: number }): void {
+    const walker = this.#walker(id), { urges: model, now } = this.#walking;
+    if (!walker.isOnFloor) return this.#walking.rest(walker, "lost");
+    if (!walker.isUrged) {
+      const { towards, seed } = whim();
+      model.start(walker, towards, seed, now);
+    }
+    model.set(walker, velocity, urges.speed > MAX_SPEED ? { ...urges, speed: MAX_SPEED } : urges);
+    this.#setOff(walker, null, 0);
+    walker.isUrged = true;
   }
 
   halt(id: string): void {
@@ -123,37 +132,43 @@ class MeshCrowd implements Crowd {
     return this.#byId.get(id)?.progress ?? "idle";
   }
 
-  step(seconds: number, moved: Report): void {
-    const { walkers } = this.#walking;
-    for (const walker of walkers) walker.velocityX = walker.velocityZ = 0;
+  step(seconds: number, moved: (walker: Pedestrian) => void): void {
+    const { walkers, bodies: { count, velocityX, velocityZ, changed } } = this.#walking;
+    velocityX.fill(0, 0, count);
+    velocityZ.fill(0, 0, count);
     const parts = Math.ceil(seconds / MAX_STEP - 1e-9);
     for (let part = 0; part < parts; part++) this.#walking.step(seconds / parts);
-    // The list is made first, so that whoever is told may add and remove people.
-    for (const walker of walkers.filter((walker) => walker.changed)) {
-      if (!walker.changed) continue;
+    for (let body = 0; body < count; body++) {
+      if (changed[body] === 0) continue;
       // Someone who is reported as moving is owed a report on stopping.
-      walker.changed = walker.velocityX !== 0 || walker.velocityZ !== 0;
-      moved(walker.id, this.#placeOf(walker), [walker.velocityX, walker.velocityZ]);
+      if (velocityX[body] === 0 && velocityZ[body] === 0) changed[body] = 0;
+      moved(walkers[body]);
     }
   }
 
   #setOff(walker: Walker, itinerary: Itinerary | null, speed: number): void {
+    const { pace, remaining, activeUntil } = this.#walking.bodies;
     walker.itinerary = itinerary;
     walker.finished = null;
-    walker.pace = Math.max(0, Math.min(speed, MAX_SPEED));
+    walker.isUrged = false;
     walker.progress = "walking";
+    pace[walker.body] = Math.max(0, Math.min(speed, MAX_SPEED));
+    activeUntil[walker.body] = Infinity;
+    if (itinerary) return;
+    remaining[walker.body] = Infinity;
+    walker.avoids = NO_ZONES;
   }
 
   /** Puts a walker on the floor as it is now, clear of solids and closed doors. */
   #findFooting(walker: Walker): void {
-    walker.spot = this.#ground.spotFor(this.#placeOf(walker));
-    if (!walker.spot && walker.progress === "walking") this.#walking.rest(walker, "lost");
-    if (walker.spot && this.#walking.place(walker)) this.#walking.settle(walker);
+    walker.loseFooting();
+    const spot = this.#ground.spotFor(this.#placeOf(walker));
+    if (!spot && walker.progress === "walking") this.#walking.rest(walker, "lost");
+    if (spot && walker.standOn(spot, heightOn(spot.cell.surface, spot.x, spot.z))) this.#walking.settle(walker);
   }
 
-  #placeOf({ body }: Walker): Vec3 {
-    const { x, y, z } = this.#walking.bodies;
-    return [x[body], y[body], z[body]];
+  #placeOf({ x, y, z }: Walker): Vec3 {
+    return [x, y, z];
   }
 
   #walker(id: string): Walker {

@@ -1,7 +1,8 @@
 import type { Bodies } from "./bodies.ts";
 
-/** The grid has squares of 1 m and wraps round after this many, so it needs no bounds. A power of two. */
-const SQUARES = 64;
+/** The grid has squares of 1 m and wraps round, so it needs no bounds. Its side is this or a larger power of two. */
+const LEAST_SIDE = 64;
+const SQUARES_PER_BODY = 4;
 
 /** People whose feet differ by more than this in height are on different storeys, in metres. */
 const SAME_STOREY = 1.5;
@@ -18,7 +19,8 @@ export class Neighbours {
   readonly towardsZ: Float64Array = new Float64Array(MAX_NEIGHBOURS);
   readonly distance: Float64Array = new Float64Array(MAX_NEIGHBOURS);
   readonly #bodies: Bodies;
-  readonly #starts = new Int32Array(SQUARES * SQUARES + 1);
+  #side = LEAST_SIDE;
+  #starts = new Int32Array(LEAST_SIDE * LEAST_SIDE + 1);
   #sorted = new Int32Array(0);
   #largestRadius = 0;
 
@@ -29,45 +31,66 @@ export class Neighbours {
   /** Sorts everyone into the grid. */
   refresh(): void {
     const { count, x, z, radius } = this.#bodies;
-    const starts = this.#starts.fill(0);
-    if (this.#sorted.length < count) this.#sorted = new Int32Array(x.length);
-    this.#largestRadius = 0;
-    for (let i = 0; i < count; i++) {
-      starts[square(Math.floor(x[i]), Math.floor(z[i]))]++;
-      this.#largestRadius = Math.max(this.#largestRadius, radius[i]);
+    while (this.#side ** 2 < SQUARES_PER_BODY * count) {
+      this.#side *= 2;
+      this.#starts = new Int32Array(this.#side ** 2 + 1);
     }
-    for (let i = 1; i < starts.length; i++) starts[i] += starts[i - 1];
-    for (let i = 0; i < count; i++) this.#sorted[--starts[square(Math.floor(x[i]), Math.floor(z[i]))]] = i;
+    if (this.#sorted.length < count) this.#sorted = new Int32Array(x.length);
+    const starts = this.#starts.fill(0), sorted = this.#sorted, side = this.#side;
+    let largest = 0;
+    for (let i = 0; i < count; i++) {
+      starts[square(Math.floor(x[i]), Math.floor(z[i]), side)]++;
+      if (radius[i] > largest) largest = radius[i];
+    }
+    this.#largestRadius = largest;
+    for (let i = 1, sum = starts[0]; i < starts.length; i++) starts[i] = sum += starts[i];
+    for (let i = 0; i < count; i++) sorted[--starts[square(Math.floor(x[i]), Math.floor(z[i]), side)]] = i;
   }
 
   /** Finds those within `range` metres, from skin to skin, of the point `aheadX`, `aheadZ` away from a body. */
   gather(self: number, aheadX: number, aheadZ: number, range: number): void {
-    const { x, y, z, radius } = this.#bodies;
-    const starts = this.#starts, sorted = this.#sorted;
-    const ownX = x[self], ownY = y[self], ownZ = z[self], centreX = ownX + aheadX, centreZ = ownZ + aheadZ;
-    const ownReach = range + radius[self], reach = Math.min(ownReach + this.#largestRadius, SQUARES / 2 - 1);
-    const firstColumn = Math.floor(centreX - reach), lastColumn = Math.floor(centreX + reach);
-    let count = 0;
-    for (let row = Math.floor(centreZ - reach); row <= centreZ + reach; row++) {
-      for (let column = firstColumn; column <= lastColumn; column++) {
-        const key = square(column, row);
-        for (let slot = starts[key], end = starts[key + 1]; slot < end && count < MAX_NEIGHBOURS; slot++) {
+    const { x, z, radius } = this.#bodies;
+    const starts = this.#starts, sorted = this.#sorted, side = this.#side;
+    const centreX = x[self] + aheadX, centreZ = z[self] + aheadZ;
+    const ownReach = range + radius[self], reach = Math.min(ownReach + this.#largestRadius, side / 2 - 1);
+    const west = Math.floor(centreX - reach) & (side - 1), east = Math.floor(centreX + reach) & (side - 1);
+    const south = Math.floor(centreZ + reach) | 0;
+    this.count = 0;
+    for (let row = Math.floor(centreZ - reach) | 0; row <= south; row++) {
+      // The squares of a row lie together, in two runs if they wrap round.
+      const rowStart = square(0, row, side);
+      let slot = starts[rowStart + west], wraps = east < west, end = starts[rowStart + (wraps ? side : east + 1)];
+      while (true) {
+        for (; slot < end; slot++) {
           const other = sorted[slot];
           const offX = x[other] - centreX, offZ = z[other] - centreZ, limit = ownReach + radius[other];
-          if (offX * offX + offZ * offZ > limit * limit || other === self) continue;
-          if (Math.abs(y[other] - ownY) > SAME_STOREY) continue;
-          const dx = x[other] - ownX, dz = z[other] - ownZ, distance = Math.sqrt(dx * dx + dz * dz);
-          this.body[count] = other;
-          this.distance[count] = distance;
-          if (distance > 1e-9) {
-            this.towardsX[count] = dx / distance;
-            this.towardsZ[count] = dz / distance;
-          } else this.#partWays(count, self, other);
-          count++;
+          if (offX * offX + offZ * offZ <= limit * limit && other !== self) this.#note(self, other);
         }
+        if (!wraps) break;
+        wraps = false;
+        slot = starts[rowStart];
+        end = starts[rowStart + east + 1];
       }
     }
-    this.count = count;
+  }
+
+  /** As `gather` round a body, but within a smaller range if that holds more than it can heed. */
+  gatherNearest(self: number, range: number): void {
+    for (this.gather(self, 0, 0, range); this.count === MAX_NEIGHBOURS && range > 1;) {
+      this.gather(self, 0, 0, range /= 2);
+    }
+  }
+
+  #note(self: number, other: number): void {
+    const { x, y, z } = this.#bodies;
+    if (this.count === MAX_NEIGHBOURS || Math.abs(y[other] - y[self]) > SAME_STOREY) return;
+    const index = this.count++, dx = x[other] - x[self], dz = z[other] - z[self];
+    const distance = Math.sqrt(dx * dx + dz * dz);
+    this.body[index] = other;
+    this.distance[index] = distance;
+    if (distance <= 1e-9) return this.#partWays(index, self, other);
+    this.towardsX[index] = dx / distance;
+    this.towardsZ[index] = dz / distance;
   }
 
   /** Forgets one of those found, by moving the last into its place. */
@@ -88,6 +111,6 @@ export class Neighbours {
   }
 }
 
-function square(column: number, row: number): number {
-  return (row & (SQUARES - 1)) * SQUARES + (column & (SQUARES - 1));
+function square(column: number, row: number, side: number): number {
+  return (row & (side - 1)) * side + (column & (side - 1));
 }

@@ -1,9 +1,8 @@
-import { entryInto } from "../navigation/block.ts";
 import { norm } from "../navigation/convex.ts";
 import type { Bodies } from "./bodies.ts";
-import type { Ground, WallContact } from "./ground.ts";
 import type { Neighbours } from "./neighbours.ts";
 import type { Walker } from "./walker.ts";
+import type { WallContact, Walls } from "./walls.ts";
 
 /** The time that people leave between themselves and the person ahead, in seconds. */
 const TIME_GAP = 0.7;
@@ -54,40 +53,40 @@ const WALL_TOUCH = 0.01;
 export class SpeedModel {
   readonly #bodies: Bodies;
   readonly #neighbours: Neighbours;
-  readonly #ground: Ground;
+  readonly #walls: Walls;
   /** How far ahead the current walker has looked, in metres. */
   #sight = 0;
 
-  constructor(bodies: Bodies, neighbours: Neighbours, ground: Ground) {
+  constructor(bodies: Bodies, neighbours: Neighbours, walls: Walls) {
     this.#bodies = bodies;
     this.#neighbours = neighbours;
-    this.#ground = ground;
+    this.#walls = walls;
   }
 
   /** Finds the walls and people that a walker must heed. */
   lookAround(walker: Walker): void {
-    const { body, spot, pace } = walker;
-    const { wishX, wishZ } = this.#bodies;
+    const { body } = walker;
+    const { x, y, z, wishX, wishZ, pace, lastSpeed } = this.#bodies;
     // People behind matter only when they are close, so the circle searched lies mostly ahead.
-    this.#sight = walker.lastSpeed < SHUFFLING ? SHUFFLING_SIGHT : Math.max(SIDESTEP_RANGE, pace * TIME_GAP);
+    this.#sight = lastSpeed[body] < SHUFFLING ? SHUFFLING_SIGHT : Math.max(SIDESTEP_RANGE, pace[body] * TIME_GAP);
     const behind = 2 * REPULSION_RANGE, shift = (this.#sight - behind) / 2;
     this.#neighbours.gather(body, wishX[body] * shift, wishZ[body] * shift, behind + shift);
-    this.#ground.feelWalls(spot!);
-    this.#ignoreThoseBehind(this.#ground.nearest, walker);
+    this.#walls.feel(walker, x[body], y[body], z[body]);
+    this.#ignoreThoseBehind(this.#walls.nearest, walker);
   }
 
-  #ignoreThoseBehind({ block, distance, awayX, awayZ }: WallContact, { spot }: Walker): void {
+  #ignoreThoseBehind({ block, distance, awayX, awayZ }: WallContact, walker: Walker): void {
     if (!block) return;
     const near = this.#neighbours, { x, z } = this.#bodies;
     for (let i = near.count - 1; i >= 0; i--) {
       if (-(near.towardsX[i] * awayX + near.towardsZ[i] * awayZ) * near.distance[i] < distance) continue;
-      if (entryInto(block, spot!, { x: x[near.body[i]], z: z[near.body[i]] }) !== null) near.drop(i);
+      if (this.#walls.isBehind(block, walker, x[near.body[i]], z[near.body[i]])) near.drop(i);
     }
   }
 
   /** Turns a walker's heading towards its wish, and away from people and walls. */
   turn(walker: Walker, seconds: number): void {
-    const { radius, wishX, wishZ, remaining } = this.#bodies, near = this.#neighbours;
+    const { radius, wishX, wishZ, remaining, headingX, headingZ } = this.#bodies, near = this.#neighbours;
     const self = walker.body, ownX = wishX[self], ownZ = wishZ[self];
     let x = ownX, z = ownZ, veer = 0;
     for (let i = 0; i < near.count; i++) {
@@ -107,15 +106,16 @@ export class SpeedModel {
     veer = SIDESTEP * Math.max(-1, Math.min(1, veer));
     // Walls only ever push sideways, or the two sides of a narrow gap would turn people back.
     if (walker.itinerary) {
-      veer += this.#wallVeer(this.#ground.nearest, self) + this.#wallVeer(this.#ground.opposite, self);
+      this.#walls.feelOpposite(walker);
+      veer += this.#wallVeer(this.#walls.nearest, self) + this.#wallVeer(this.#walls.opposite, self);
     }
     x -= ownZ * veer;
     z += ownX * veer;
     const share = Math.min(1, seconds / TURN_TIME), length = norm(x, z) || 1;
-    x = walker.headingX + (x / length - walker.headingX) * share;
-    z = walker.headingZ + (z / length - walker.headingZ) * share;
-    walker.headingX = x;
-    walker.headingZ = z;
+    x = headingX[self] + (x / length - headingX[self]) * share;
+    z = headingZ[self] + (z / length - headingZ[self]) * share;
+    headingX[self] = x;
+    headingZ[self] = z;
   }
 
   /** How near, from centre to centre, one walker will come to another who is in the direction given. */
@@ -152,9 +152,9 @@ export class SpeedModel {
 
   /** Sets a walker's velocity: along its heading, as fast as the nearest person in the way allows. */
   pace(walker: Walker, limit: number): void {
-    const { radius } = this.#bodies, near = this.#neighbours;
-    const self = walker.body, wall = this.#ground.nearest;
-    let x = walker.headingX, z = walker.headingZ;
+    const { radius, pace, headingX, headingZ, lastSpeed, velocityX, velocityZ } = this.#bodies, near = this.#neighbours;
+    const self = walker.body, wall = this.#walls.nearest;
+    let x = headingX[self], z = headingZ[self];
     const length = norm(x, z) || 1;
     const intoWall = Math.min(0, x * wall.awayX + z * wall.awayZ);
     if (wall.distance - radius[self] < WALL_TOUCH) {
@@ -168,17 +168,17 @@ export class SpeedModel {
     for (let i = 0; i < near.count; i++) {
       const other = near.body[i], distance = near.distance[i], toX = near.towardsX[i], toZ = near.towardsZ[i];
       const ahead = toX * x + toZ * z;
-      if (speed > YIELDING * walker.pace && Math.abs(ahead) < ABREAST && this.#letsCross(self, i)) {
-        speed = YIELDING * walker.pace;
+      if (speed > YIELDING * pace[self] && Math.abs(ahead) < ABREAST && this.#letsCross(self, i)) {
+        speed = YIELDING * pace[self];
       }
       if (ahead <= 0) continue;
       const width = this.#closest(self, other, toX, toZ);
       if (Math.abs(toZ * x - toX * z) * distance >= width) continue;
       speed = Math.min(speed, Math.max(0, (distance - width) / TIME_GAP));
     }
-    walker.lastSpeed = speed;
-    walker.velocityX = x * speed;
-    walker.velocityZ = z * speed;
+    lastSpeed[self] = speed;
+    velocityX[self] = x * speed;
+    velocityZ[self] = z * speed;
   }
 }
 

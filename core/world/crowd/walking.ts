@@ -10,7 +10,8 @@ import { deflect } from "./keep_out.ts";
 import { Neighbours } from "./neighbours.ts";
 import { followGradient, paceOnGradient } from "./slopes.ts";
 import { SpeedModel } from "./speed_model.ts";
-import type { Walker } from "./walker.ts";
+import { UrgeModel } from "./urges.ts";
+import { NO_ZONES, type Walker } from "./walker.ts";
 
 /** A walker is stuck when neither it nor the queue it is in has advanced for this many seconds. */
 export const STUCK_SECONDS = 30;
@@ -50,6 +51,7 @@ export class Walking {
   readonly bodies: Bodies = new Bodies();
   /** The seconds simulated so far. */
   now = 0;
+  readonly urges: UrgeModel;
   readonly #ground: Ground;
   readonly #neighbours = new Neighbours(this.bodies);
   readonly #bystanders = new Bystanders(this.walkers, this.bodies, this.#neighbours);
@@ -58,73 +60,70 @@ export class Walking {
 
   constructor(ground: Ground) {
     this.#ground = ground;
-    this.#model = new SpeedModel(this.bodies, this.#neighbours, ground);
+    this.#model = new SpeedModel(this.bodies, this.#neighbours, ground.walls);
+    this.urges = new UrgeModel(this.bodies, this.#neighbours, ground.walls);
   }
 
   /** People move one after another, each seeing where the others have got to, so no two take the same space. */
   step(seconds: number): void {
+    const { count, activeUntil } = this.bodies;
     let sorted = false;
-    for (const walker of this.walkers) {
-      if (walker.progress !== "walking" && walker.shufflesUntil < this.now) continue;
+    for (let body = 0; body < count; body++) {
+      if (activeUntil[body] < this.now) continue;
       if (!sorted) this.#neighbours.refresh();
       sorted = true;
+      const walker = this.walkers[body];
       if (walker.progress === "walking") this.#walk(walker, seconds);
-      else if (walker.spot) this.#shuffle(walker, seconds);
+      else if (walker.isOnFloor) this.#shuffle(walker, seconds);
     }
     this.now += seconds;
   }
 
   rest(walker: Walker, progress: Progress): void {
+    const { wishX, wishZ, heldFor, remaining, headingX, headingZ, lastSpeed, activeUntil } = this.bodies;
     if (walker.progress === "walking") {
       walker.restedAt = this.now;
       walker.finished = progress === "arrived" ? walker.itinerary : null;
-      this.settle(walker);
+      activeUntil[walker.body] = this.now + SETTLING;
     }
     walker.progress = progress;
     walker.itinerary = null;
-    walker.headingX = walker.headingZ = 0;
-    walker.lastSpeed = Infinity;
-    const { wishX, wishZ, heldFor, remaining } = this.bodies;
-    for (const column of [wishX, wishZ, heldFor, remaining]) column[walker.body] = 0;
+    walker.isUrged = false;
+    lastSpeed[walker.body] = Infinity;
+    for (const column of [wishX, wishZ, heldFor, remaining, headingX, headingZ]) column[walker.body] = 0;
   }
 
   /** Has someone at rest move clear of any others that it overlaps. */
-  settle(walker: Walker): void {
-    walker.shufflesUntil = this.now + SETTLING;
-  }
-
-  /** Brings a walker's body to its spot, and tells whether that moved it. */
-  place(walker: Walker): boolean {
-    const { cell, x, z } = walker.spot!, { bodies } = this, { body } = walker;
-    const y = heightOn(cell.surface, x, z);
-    if (x === bodies.x[body] && y === bodies.y[body] && z === bodies.z[body]) return false;
-    bodies.x[body] = x;
-    bodies.y[body] = y;
-    bodies.z[body] = z;
-    return walker.changed = true;
+  settle({ body, progress }: Walker): void {
+    if (progress !== "walking") this.bodies.activeUntil[body] = this.now + SETTLING;
   }
 
   #walk(walker: Walker, seconds: number): void {
-    const { body, itinerary } = walker, spot = walker.spot!;
-    const { wishX, wishZ, heldFor, remaining } = this.bodies;
+    const { body, itinerary } = walker;
+    const { wishX, wishZ, pace, gradient, velocityX, velocityZ, heldFor, remaining } = this.bodies;
     if (itinerary && !this.#aim(walker, itinerary)) return this.rest(walker, "arrived");
+    if (walker.isUrged) this.urges.aim(walker, this.now, seconds);
     this.#model.lookAround(walker);
     this.#model.turn(walker, seconds);
-    this.#model.pace(walker, Math.min(walker.pace * paceOnGradient(walker.gradient), remaining[body] / seconds));
+    this.#model.pace(walker, Math.min(pace[body] * paceOnGradient(gradient[body]), remaining[body] / seconds));
     this.#move(walker, seconds);
-    const isHeld = walker.velocityX * wishX[body] + walker.velocityZ * wishZ[body] < HELD_SHARE * walker.pace;
+    const isHeld = velocityX[body] * wishX[body] + velocityZ[body] * wishZ[body] < HELD_SHARE * pace[body];
     heldFor[body] = Math.max(0, Math.min(MAX_HELD, heldFor[body] + (isHeld ? seconds : -seconds)));
     if (heldFor[body] > 0 && this.#bystanders.areNear()) {
       if (itinerary && this.#bystanders.areAtGoalOf(walker, itinerary, this.now)) return this.rest(walker, "arrived");
       this.#bystanders.askForRoom(walker, this.now + 2 * seconds);
     }
-    if (!itinerary) return;
-    const wall = this.#ground.nearest;
+    if (itinerary) this.#checkWay(walker, itinerary);
+  }
+
+  /** Finds a way back for a walker that has met a wall, and gives up for one that is lost or stuck. */
+  #checkWay(walker: Walker, itinerary: Itinerary): void {
+    const { body } = walker, { wishX, wishZ, lastSpeed } = this.bodies, wall = this.#ground.walls.nearest;
     const facesWall = wall.distance < this.bodies.radius[body] + AT_WALL &&
       wall.awayX * wishX[body] + wall.awayZ * wishZ[body] < -INTO_WALL;
     // The side of a stair can be too high to step off, and yet no wall.
-    const isBalked = norm(walker.velocityX, walker.velocityZ) < BALKED * walker.lastSpeed;
-    if ((facesWall || isBalked) && !itinerary.recover(spot, walker.avoids, this.now)) this.rest(walker, "lost");
+    const isBalked = norm(walker.velocityX, walker.velocityZ) < BALKED * lastSpeed[body];
+    if ((facesWall || isBalked) && !itinerary.recover(walker.spot!, walker.avoids, this.now)) this.rest(walker, "lost");
     else if (this.#isStuck(walker, itinerary)) this.rest(walker, "stuck");
   }
 
@@ -148,18 +147,33 @@ export class Walking {
 
   /** Moves a walker at its velocity, which then becomes what the walls left of it. */
   #move(walker: Walker, seconds: number): void {
-    const spot = walker.spot!, { x, z } = spot, y = this.bodies.y[walker.body];
-    const stride = this.#stride;
-    stride.x = walker.velocityX * seconds;
-    stride.z = walker.velocityZ * seconds;
-    deflect(walker.avoids, spot, y, stride);
-    this.#ground.move(spot, this.bodies.radius[walker.body], stride.x, stride.z);
-    walker.velocityX = (spot.x - x) / seconds;
-    walker.velocityZ = (spot.z - z) / seconds;
-    this.place(walker);
-    const rise = this.bodies.y[walker.body] - y;
-    if (rise === 0 && walker.gradient === 0) return;
-    walker.gradient = followGradient(walker.gradient, rise, norm(spot.x - x, spot.z - z));
+    const { body } = walker, { x, y, z, velocityX, velocityZ, radius, gradient, leeway, changed } = this.bodies;
+    const fromX = x[body], fromY = y[body], fromZ = z[body];
+    let dx = velocityX[body] * seconds, dz = velocityZ[body] * seconds;
+    if (walker.avoids !== NO_ZONES && walker.avoids.length > 0) {
+      const stride = this.#stride;
+      stride.x = dx;
+      stride.z = dz;
+      deflect(walker.avoids, walker.spot!, fromY, stride);
+      dx = stride.x;
+      dz = stride.z;
+    }
+    const left = leeway[body] - norm(dx, dz);
+    if (left > 0) {
+      leeway[body] = left;
+      x[body] += dx;
+      z[body] += dz;
+      if (x[body] !== fromX || z[body] !== fromZ) changed[body] = 1;
+    } else {
+      const spot = walker.spot!, room = this.#ground.move(walker, spot, radius[body], dx, dz);
+      walker.standOn(spot, heightOn(spot.cell.surface, spot.x, spot.z));
+      leeway[body] = room;
+    }
+    velocityX[body] = (x[body] - fromX) / seconds;
+    velocityZ[body] = (z[body] - fromZ) / seconds;
+    const rise = y[body] - fromY;
+    if (rise === 0 && gradient[body] === 0) return;
+    gradient[body] = followGradient(gradient[body], rise, norm(x[body] - fromX, z[body] - fromZ));
   }
 
   #isStuck(walker: Walker, itinerary: Itinerary): boolean {
@@ -179,7 +193,7 @@ export class Walking {
 
   /** Someone at rest steps aside if asked, and out of any overlap. */
   #shuffle(walker: Walker, seconds: number): void {
-    const { body } = walker, { radius } = this.bodies, near = this.#neighbours;
+    const { body } = walker, { radius, velocityX, velocityZ, activeUntil } = this.bodies, near = this.#neighbours;
     let x = walker.asideX, z = walker.asideZ;
     walker.asideX = walker.asideZ = 0;
     near.gather(body, 0, 0, 0);
@@ -189,13 +203,12 @@ export class Walking {
       const push = overlap / (2 * SHUFFLE_PACE * seconds);
       x -= near.towardsX[i] * push;
       z -= near.towardsZ[i] * push;
-      const other = this.walkers[near.body[i]];
-      other.shufflesUntil = Math.max(other.shufflesUntil, walker.shufflesUntil);
+      activeUntil[near.body[i]] = Math.max(activeUntil[near.body[i]], activeUntil[body]);
     }
     const scale = SHUFFLE_PACE / Math.max(1, norm(x, z));
-    walker.velocityX = x * scale;
-    walker.velocityZ = z * scale;
+    velocityX[body] = x * scale;
+    velocityZ[body] = z * scale;
     if (x !== 0 || z !== 0) this.#move(walker, seconds);
-    else walker.shufflesUntil = -Infinity;
+    else activeUntil[body] = -Infinity;
   }
 }

@@ -93,8 +93,10 @@ export function offsetFrom(block: Block, x: number, z: number, away: Point): num
 /** How far from a to b, from 0 to 1, the segment first touches a block, or null if it misses. */
 export function entryInto(block: Block, a: Point, b: Point): number | null {
   let enters = 0, leaves = 1;
-  for (const [measure, half] of [[along, block.halfLength], [across, block.halfWidth]] as const) {
-    const from = measure(block, a.x, a.z), change = measure(block, b.x, b.z) - from;
+  for (let axis = 0; axis < 2; axis++) {
+    const from = axis === 0 ? along(block, a.x, a.z) : across(block, a.x, a.z);
+    const change = (axis === 0 ? along(block, b.x, b.z) : across(block, b.x, b.z)) - from;
+    const half = axis === 0 ? block.halfLength : block.halfWidth;
     if (change === 0) {
       if (Math.abs(from) > half) return null;
       continue;

@@ -38,6 +38,7 @@ class PropPhysics implements Physics {
   readonly #places = new BoundsIndex<Prop>();
   readonly #awake = new Set<Prop>();
   readonly #walkers = new Map<string, Walker>();
+  readonly #stirred: Walker[] = [];
   readonly #openDoors = new Set<string>();
   #surroundings = new Surroundings({ slabs: [], meshes: [], solids: [], doorways: [] }, this.#openDoors);
 
@@ -87,6 +88,7 @@ class PropPhysics implements Physics {
     let walker = this.#walkers.get(id);
     if (!walker) this.#walkers.set(id, walker = new Walker());
     walker.place(at, radius, height);
+    if (walker.stirred) this.#stirred.push(walker);
   }
 
   removeWalker(id: string): void {
@@ -97,7 +99,7 @@ class PropPhysics implements Physics {
     if (!(seconds > 0)) return;
     const pushers = this.#meetWalkers();
     if (this.#awake.size > 0) this.#simulate(seconds, pushers);
-    for (const walker of this.#walkers.values()) walker.stirred = false;
+    for (const walker of this.#stirred.splice(0)) walker.stirred = false;
     for (const prop of this.#settle(seconds)) moved(prop.id, prop.at, prop.rotation);
   }
 

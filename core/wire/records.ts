@@ -1,0 +1,56 @@
+// The objects that stand for entities in a store. To whoever reads, copies or prints them, they are plain data.
+import type { EntityRecord } from "../ontology/concept.ts";
+import type { Poses } from "./poses.ts";
+
+const SLOT = Symbol("slot"), POSES = Symbol("poses");
+
+interface Filed {
+  [SLOT]: number;
+  [POSES]: Poses;
+}
+
+/** Writing three arrays into every walker's record in every tick cost more than simulating the crowd. */
+const POSE_FIELDS: PropertyDescriptorMap = {
+  at: poseField(function () {
+    return this[POSES].place(this[SLOT]);
+  }),
+  velocity: poseField(function () {
+    return this[POSES].velocity(this[SLOT]);
+  }),
+  facing: poseField(function () {
+    return this[POSES].facing(this[SLOT]);
+  }),
+  [Symbol.for("nodejs.util.inspect.custom")]: {
+    value(): object {
+      return { ...this };
+    },
+  },
+};
+
+/** A copy of an entity's values. A body's `at`, `velocity` and `facing` are read from `poses` instead. */
+export function createRecord(values: EntityRecord, slot: number, poses: Poses, isBody: boolean): EntityRecord {
+  const record = Object.defineProperty({ id: values.id, concept: values.concept }, SLOT, { value: slot });
+  if (isBody) Object.defineProperties(Object.defineProperty(record, POSES, { value: poses }), POSE_FIELDS);
+  return writeRecord(record as EntityRecord, values);
+}
+
+/** The store puts a body's pose in `poses` itself. */
+export function writeRecord(record: EntityRecord, values: object): EntityRecord {
+  if (!(POSES in record)) return Object.assign(record, values);
+  const { at: _at, velocity: _velocity, facing: _facing, ...others } = values as EntityRecord;
+  return Object.assign(record, others);
+}
+
+/** A removed body keeps its last pose, whoever takes its slot. */
+export function retireRecord(record: EntityRecord): void {
+  if (!(POSES in record)) return;
+  for (const name of Object.keys(POSE_FIELDS)) Object.defineProperty(record, name, { value: record[name] });
+}
+
+export function slotOf(record: object): number {
+  return (record as Filed)[SLOT];
+}
+
+function poseField(get: (this: Filed) => unknown): PropertyDescriptor {
+  return { get, enumerable: true, configurable: true };
+}
