@@ -28,10 +28,6 @@ export class Dampers {
   }
 
   /** Whether this is dampened anywhere. */
-  affects(what: string): boolean {
-    return this.#dampers.has(what);
-  }
-
   /** From 0 to 1: how much of a sense, or of movement, is left where any of these ids applies. */
   factor(what: string, ...ids: (string | null)[]): number {
     const byId = this.#dampers.get(what);
