@@ -1,10 +1,11 @@
 import type { Vec2, Vec3 } from "../basics/space.ts";
+import type { Urges } from "../wire/commands.ts";
 import type { Box, Layout } from "../wire/layout.ts";
 import type { Barrier } from "../wire/probes.ts";
 import type { Progress } from "../wire/requests.ts";
 import type { Route } from "../wire/route.ts";
 
-export type { Barrier, Progress };
+export type { Barrier, Progress, Urges };
 
 /** A service that follows the building. Doors start closed, and keep their state across layouts. */
 export interface FollowsLayout {
