@@ -23,11 +23,11 @@ export class Dampers {
     this.#dampers.set(what, byId.set(id, [...stillUseful, { factor, until }]));
   }
 
+  /** Whether this is dampened anywhere. */
   affects(what: string): boolean {
     return this.#dampers.size > 0 && this.#dampers.has(what);
   }
 
-  /** Whether this is dampened anywhere. */
   /** From 0 to 1: how much of a sense, or of movement, is left where any of these ids applies. */
   factor(what: string, ...ids: (string | null)[]): number {
     const byId = this.#dampers.get(what);

@@ -4,7 +4,7 @@ import type { Region } from "../ontology/kernel/building.ts";
 import { contains } from "../ontology/kernel/extent.ts";
 import { advance, direction, distance, type Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
-import { overlaps } from "./overlaps.ts";
+import { boxAt } from "./overlaps.ts";
 import type { Sightlines } from "./services.ts";
 
 type Room = Entity<typeof Region>;
@@ -30,7 +30,7 @@ export function openBorders(
   const widths = new Map<string, number>();
   for (const { at, inside, outside, width } of probes(region)) {
     const other = regionAt(outside);
-    if (!other || regionAt(inside) !== region || layout.doorways.some((door) => overlaps(door, at, REACH))) continue;
+    if (!other || regionAt(inside) !== region || boxAt(layout.doorways, at, REACH)) continue;
     if (sightlines.barriers(inside, outside).some(({ id }) => !furniture.has(id))) continue;
     widths.set(other.id, (widths.get(other.id) ?? 0) + width);
   }

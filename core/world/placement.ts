@@ -5,7 +5,7 @@ import { Movable } from "../ontology/kernel/things.ts";
 import type { Random } from "../basics/random.ts";
 import { distance, type Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
-import { overlaps, STEP_HEIGHT } from "./overlaps.ts";
+import { boxAt, STEP_HEIGHT } from "./overlaps.ts";
 import { scatterAreas } from "./scatter_areas.ts";
 import type { World } from "./world.ts";
 
@@ -22,7 +22,7 @@ export function checkStanding(world: World, body: JsonMap, name: string): void {
   const { solids } = world.settle();
   const at = world.navigation.grounded(body.at as Vec3);
   const subject = `${name} at ${show(at[1] === 0 ? [at[0], at[2]] : at)}`;
-  const solid = solids.find((box) => overlaps(box, at, 0));
+  const solid = boxAt(solids, at, 0);
   if (solid) {
     throw new InputError(`${subject} is inside ${world.store.get(solid.id)?.concept ?? "Wall"} "${solid.id}".`);
   }
@@ -50,6 +50,5 @@ function isFree(world: World, layout: Layout, at: Vec3, radius: number): boolean
   for (const other of world.store.neighbours.around(at, radius + NEIGHBOUR_REACH, Movable.name)) {
     if (distance(other.at, at) < radius + extent(other)) return false;
   }
-  return !layout.solids.some((box) => overlaps(box, at, radius)) &&
-    !layout.doorways.some((box) => overlaps(box, at, radius));
+  return !boxAt(layout.solids, at, radius) && !boxAt(layout.doorways, at, radius);
 }

@@ -1,6 +1,6 @@
 import type { Vec3 } from "../../basics/space.ts";
 import type { Box } from "../../wire/layout.ts";
-import { type Bounds, boundsAround } from "./bounds_index.ts";
+import { boundsAround, type Volume } from "./volume.ts";
 import { cross, dot, minus, plusScaled, scaled, unit } from "./vectors.ts";
 
 /** A box at any tilt, with `half[i]` metres on each side of its centre along `axes[i]`. */
@@ -23,7 +23,7 @@ export interface Hull {
   /** The directions of its face normals and of its edges, each once. */
   normals: readonly Vec3[];
   edges: readonly Vec3[];
-  bounds: Bounds;
+  bounds: Volume;
 }
 
 export function tilted({ at, size, facing }: Box): TiltedBox {
@@ -40,7 +40,7 @@ export function reach({ axes, half }: TiltedBox, along: Vec3): number {
     half[2] * Math.abs(dot(axes[2], along));
 }
 
-export function boundsOf(box: TiltedBox): Bounds {
+export function boundsOf(box: TiltedBox): Volume {
   const extent: Vec3 = [reach(box, [1, 0, 0]), reach(box, [0, 1, 0]), reach(box, [0, 0, 1])];
   return { min: minus(box.centre, extent), max: plusScaled(box.centre, extent, 1) };
 }

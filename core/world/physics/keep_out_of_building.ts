@@ -1,4 +1,4 @@
-import { grown } from "./bounds_index.ts";
+import { grown } from "./volume.ts";
 import { boundsOf } from "./hull.ts";
 import type { Prop } from "./prop.ts";
 import { MAX_LIFT, safeMotion } from "./safe_motion.ts";

@@ -1,7 +1,7 @@
 import type { Vec3 } from "../../basics/space.ts";
 import type { Box, Layout } from "../../wire/layout.ts";
 import type { Physics, Rotation } from "../services.ts";
-import { type Bounds, BoundsIndex, grown } from "./bounds_index.ts";
+import { grown, type Volume, VolumeIndex } from "./volume.ts";
 import { CONTACT_MARGIN, contactPatch } from "./contact_patch.ts";
 import { boundsOf, tilted } from "./hull.ts";
 import { keepOutOfBuilding } from "./keep_out_of_building.ts";
@@ -35,7 +35,7 @@ export function createPhysics(): Physics {
 class PropPhysics implements Physics {
   readonly #solver = new Solver();
   readonly #props = new Map<string, Prop>();
-  readonly #places = new BoundsIndex<Prop>();
+  readonly #places = new VolumeIndex<Prop>();
   readonly #awake = new Set<Prop>();
   readonly #walkers = new Map<string, Walker>();
   readonly #stirred: Walker[] = [];
@@ -162,7 +162,7 @@ class PropPhysics implements Physics {
   /** Puts still props to sleep, wakes what the others were touching, and returns those others. */
   #settle(seconds: number): Prop[] {
     const moved: Prop[] = [];
-    const vacated: [Bounds, Cause][] = [];
+    const vacated: [Volume, Cause][] = [];
     for (const prop of this.#awake) {
       const outcome = prop.settle(seconds);
       if (outcome === "asleep") this.#awake.delete(prop);
@@ -177,7 +177,7 @@ class PropPhysics implements Physics {
     return moved;
   }
 
-  #wakeAround(bounds: Bounds, cause?: Cause): void {
+  #wakeAround(bounds: Volume, cause?: Cause): void {
     for (const prop of this.#places.near(grown(bounds, TOUCHING))) this.#wake(prop, cause);
   }
 

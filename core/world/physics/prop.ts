@@ -2,7 +2,7 @@ import * as cannon from "cannon-es";
 import type { Vec3 } from "../../basics/space.ts";
 import type { Box } from "../../wire/layout.ts";
 import type { Rotation } from "../services.ts";
-import type { Bounds } from "./bounds_index.ts";
+import type { Volume } from "./volume.ts";
 import { CONTACT_MARGIN } from "./contact_patch.ts";
 import { boundsOf, type TiltedBox } from "./hull.ts";
 
@@ -30,7 +30,7 @@ type Pose = Pick<cannon.Body, "position" | "quaternion">;
 export class Prop {
   readonly body: cannon.Body;
   /** Where it was at the end of the last step. */
-  bounds: Bounds;
+  bounds: Volume;
   readonly #half: Vec3;
   #known: Pose;
   #creepStart: Pose;

@@ -1,7 +1,7 @@
 import earcut from "earcut";
 import type { Vec3 } from "../../basics/space.ts";
 import type { Box, Layout, Slab, TriangleMesh } from "../../wire/layout.ts";
-import { type Bounds, boundsAround, BoundsIndex } from "./bounds_index.ts";
+import { boundsAround, type Volume, VolumeIndex } from "./volume.ts";
 import { boundsOf, boxHull, type Hull, tilted, triangleHull } from "./hull.ts";
 
 /** A prop that leaves the floor lands on endless ground this many metres below the lowest one. */
@@ -10,7 +10,7 @@ export const GROUND_DROP = 0.25;
 const GROUND_REACH = 10;
 
 interface Piece {
-  bounds: Bounds;
+  bounds: Volume;
   door?: string;
   /** Most of a building never meets a prop, so hulls are made at first use. */
   make(): Hull | null;
@@ -19,7 +19,7 @@ interface Piece {
 
 /** The building as convex pieces that props collide with. Nothing is indexed until a prop asks. */
 export class Surroundings {
-  #indexed?: { pieces: BoundsIndex<Piece>; groundY: number };
+  #indexed?: { pieces: VolumeIndex<Piece>; groundY: number };
 
   constructor(readonly layout: Layout, private readonly openDoors: ReadonlySet<string>) {}
 
@@ -27,7 +27,7 @@ export class Surroundings {
     return this.#index().groundY;
   }
 
-  near(bounds: Bounds): Hull[] {
+  near(bounds: Volume): Hull[] {
     const hulls: Hull[] = [];
     for (const piece of this.#index().pieces.near(bounds)) {
       if (piece.door !== undefined && this.openDoors.has(piece.door)) continue;
@@ -38,10 +38,10 @@ export class Surroundings {
     return hulls;
   }
 
-  #index(): { pieces: BoundsIndex<Piece>; groundY: number } {
+  #index(): { pieces: VolumeIndex<Piece>; groundY: number } {
     if (this.#indexed) return this.#indexed;
     const { slabs, meshes, solids, doorways } = this.layout;
-    const pieces = new BoundsIndex<Piece>();
+    const pieces = new VolumeIndex<Piece>();
     let lowest = Infinity;
     for (const corners of [...slabs.flatMap(slabTriangles), ...meshes.flatMap(meshTriangles)]) {
       const bounds = boundsAround(corners);
@@ -58,7 +58,7 @@ function boxPiece(box: Box, door?: string): Piece {
   return { bounds: boundsOf(tilted(box)), door, make: () => boxHull(tilted(box)) };
 }
 
-function groundUnder({ min, max }: Bounds, y: number): Hull {
+function groundUnder({ min, max }: Volume, y: number): Hull {
   const side = Math.max(max[0] - min[0], max[2] - min[2]) + 2 * GROUND_REACH;
   const at: Vec3 = [(min[0] + max[0]) / 2, y - side, (min[2] + max[2]) / 2];
   return boxHull(tilted({ at, size: [side, side, side], facing: [1, 0] }));

@@ -1,5 +1,5 @@
 import type { Vec3 } from "../../basics/space.ts";
-import type { Bounds } from "./bounds_index.ts";
+import type { Volume } from "./volume.ts";
 import { reach, type TiltedBox } from "./hull.ts";
 import { dot, minus, plusScaled, unit } from "./vectors.ts";
 
@@ -48,7 +48,7 @@ export class Walker {
   }
 
   /** The space it takes at the end of this step, and `margin` metres round that. */
-  bounds(margin: number): Bounds {
+  bounds(margin: number): Volume {
     const radius = this.#radius + margin;
     return {
       min: [this.#x - radius, this.#y - margin, this.#z - radius],
