@@ -12,9 +12,11 @@ export function addProjectCommands(program: Command): void {
     .argument(...FILES)
     .option("--filter <text>", "run only the tests that have this in their names")
     .addHelpText("after", '\nExample:\n  incarna test --filter "locked door"')
-    .action((files: string[], { filter }: { filter?: string }) =>
-      denoInProject(["test", "--allow-all", ...filter === undefined ? [] : [`--filter=${filter}`], ...files])
-    );
+    .action((files: string[], { filter }: { filter?: string }) => {
+      // Checking the types of a test would mean checking all of Incarna's, which takes many times as long as the test.
+      const flags = ["--allow-all", "--no-check", ...filter === undefined ? [] : [`--filter=${filter}`]];
+      return denoInProject(["test", ...flags, ...files]);
+    });
   program.command("check").description("check the types of a project's scripts, without running them")
     .argument(...FILES)
     .addHelpText("after", "\nExample:\n  incarna check scenario.ts")

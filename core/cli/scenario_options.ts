@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { bundledScenarios } from "../host/bundled_scenarios.ts";
-import type { RunOptions } from "../host/start_run.ts";
+import type { HostOptions } from "../host/start_run.ts";
 import type { Grants } from "../sandbox/grants.ts";
 import { addLevelSettings, type LevelFlags, toLevelSettings } from "./level_options.ts";
 import { userFolder, userPath } from "./user_path.ts";
@@ -43,7 +43,7 @@ export function toGrants({ allowRead = [], allowNet = [] }: GrantFlags): Grants 
   return { read: allowRead.map(userPath), net: allowNet };
 }
 
-export function toRunOptions(flags: ScenarioFlags): RunOptions {
+export function toRunOptions(flags: ScenarioFlags): HostOptions {
   const { seed, set = [], isolate, level } = flags;
   const levelSettings = toLevelSettings(flags);
   const grants = toGrants(flags);

@@ -11,13 +11,16 @@ import { SteppedRun } from "./stepped_run.ts";
  */
 export async function runScenario(
   scenario: string | URL,
-  options: RunOptions & { seconds?: number } = {},
+  options: RunOptions & { seconds?: number; record?: string } = {},
 ): Promise<RunReport> {
   if (options.seconds !== undefined) checkSeconds(options.seconds, "The time to run for");
   return await runToEnd(scenario, hostOptions(options));
 }
 
-/** Loads a scenario into a sandbox and sets it up. No time has passed yet. */
-export async function startRun(scenario: string | URL, options: RunOptions = {}): Promise<SteppedRun> {
+/** Loads a scenario into a sandbox and sets it up. No time has passed yet. A recording is complete once it is closed. */
+export async function startRun(
+  scenario: string | URL,
+  options: RunOptions & { record?: string } = {},
+): Promise<SteppedRun> {
   return new SteppedRun(await startInHost(scenario, hostOptions(options)));
 }

@@ -1,19 +1,14 @@
 import { basename, dirname, resolve } from "node:path";
 import type { LevelFiles } from "../engine/setup_levels.ts";
 import { InputError } from "../basics/input_error.ts";
-import type { LevelSettings } from "../ontology/kernel/level.ts";
 import { findProject } from "../sandbox/imports/project_folder.ts";
 import { isFile, isWithin, realPath, shownPath } from "../sandbox/paths.ts";
 import { checkSize, type LevelFile, MAX_LEVEL_BYTES } from "../world/levels/level.ts";
+import type { RunOptions } from "./public_options.ts";
 
 const LEVEL_ENDING = /\.(map|wkt|gltf|glb|bin)$/i;
 
-export interface LevelChoice {
-  /** Replaces the level that the script loads, or is added if it loads none: a path, or a file's name and content. */
-  level?: string | { name: string; bytes: Uint8Array };
-  /** Replace those that the script gives to `stage.load`. */
-  levelSettings?: LevelSettings;
-}
+export type LevelChoice = Pick<RunOptions, "level" | "levelSettings">;
 
 /** Reads a file that the user named, and so may lie anywhere. */
 export function readBytes(path: string, name: string, limit = MAX_LEVEL_BYTES): Uint8Array {

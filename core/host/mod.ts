@@ -1,9 +1,14 @@
 /** Running, stepping and serving scenarios from a Deno program or a test. This is `incarna/host`. */
 export { InputError } from "../basics/input_error.ts";
+export type { NatsOptions } from "../experiments/nats/nats_options.ts";
+export type { SweepOptions, SweepProgress } from "../experiments/options.ts";
+export type { SweepSummary } from "../experiments/summary.ts";
+export { sweep } from "../experiments/sweep.ts";
 export type { Fault, TraceRecord } from "../wire/report.ts";
 export { runScenario, startRun } from "./embedding.ts";
 export { type OpenWorld, openWorld, type WorldOptions } from "./open_world.ts";
 export type { RunOptions } from "./public_options.ts";
+export { replayRecording, type ReplayReport } from "./replay.ts";
 export type { RunHandle } from "./run_handle.ts";
 export type { RunReport } from "./run_scenario.ts";
 export type { SteppedRun } from "./stepped_run.ts";

@@ -1,7 +1,7 @@
 import type { JsonMap } from "../basics/json.ts";
 import { GuestFailure } from "../engine/peer.ts";
 import type { Home, PackedScenario } from "./packed_scenario.ts";
-import { type RunOptions, startRun } from "./start_run.ts";
+import { type HostOptions, startRun } from "./start_run.ts";
 
 export interface Packing {
   packed: PackedScenario;
@@ -18,8 +18,8 @@ export interface Packing {
  */
 export async function packScenario(
   scenario: string | URL,
-  options: RunOptions = {},
-  variants: readonly Pick<RunOptions, "seed" | "params">[] = [{}],
+  options: HostOptions = {},
+  variants: readonly Pick<HostOptions, "seed" | "params">[] = [{}],
 ): Promise<Packing> {
   const params: Packing["params"] = [];
   let packing: Packing | undefined;

@@ -6,7 +6,7 @@ import { type Inspection, Installer, type InstallerSetting } from "../sandbox/in
 import { moduleFile } from "../sandbox/install/layout.ts";
 import { replaceAll } from "../sandbox/install/transaction.ts";
 import { PluginLoader } from "./plugin_loader.ts";
-import { DEFAULT_SEED, RESERVED_PLUGIN_NAMES, type RunOptions } from "./start_run.ts";
+import { DEFAULT_SEED, type HostOptions, RESERVED_PLUGIN_NAMES } from "./start_run.ts";
 
 /** The project that a command typed in this folder is about. */
 export function projectAt(from: string): string {
@@ -21,7 +21,7 @@ export function projectAt(from: string): string {
 export function projectInstaller(
   project: string,
   confirm: InstallerSetting["confirm"],
-  limits?: RunOptions["limits"],
+  limits?: HostOptions["limits"],
 ): Installer {
   return new Installer(project, { confirm, inspect: (names, find) => inspect(project, names, find, limits) });
 }
@@ -41,7 +41,7 @@ async function inspect(
   project: string,
   names: string[],
   find: (name: string) => FoundPlugin,
-  limits?: RunOptions["limits"],
+  limits?: HostOptions["limits"],
 ): Promise<Inspection[]> {
   names.forEach(refuseReservedName);
   const loader = new PluginLoader(find, { project, seed: DEFAULT_SEED, limits, onLog() {} });

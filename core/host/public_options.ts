@@ -3,7 +3,7 @@ import { InputError } from "../basics/input_error.ts";
 import { show } from "../basics/json.ts";
 import type { LevelSettings } from "../ontology/kernel/level.ts";
 import type { TraceRecord } from "../wire/report.ts";
-import type { RunOptions as HostOptions } from "./start_run.ts";
+import type { HostOptions } from "./start_run.ts";
 
 /** What a program outside Incarna may say about a run. */
 export interface RunOptions {

@@ -3,7 +3,7 @@ import { GuestFailure } from "../engine/peer.ts";
 import type { JsonMap } from "../basics/json.ts";
 import type { Fault } from "../wire/report.ts";
 import type { PackedScenario } from "./packed_scenario.ts";
-import { DEFAULT_SEED, type RunOptions, type StartedRun, startRun } from "./start_run.ts";
+import { DEFAULT_SEED, type HostOptions, type StartedRun, startRun } from "./start_run.ts";
 
 export const DEFAULT_SECONDS = 600;
 
@@ -27,7 +27,7 @@ export interface RunReport {
  */
 export async function runScenario(
   scenario: string | URL | PackedScenario,
-  options: RunOptions & { seconds?: number; prepare?(run: StartedRun): Promise<void>; signal?: AbortSignal } = {},
+  options: HostOptions & { seconds?: number; prepare?(run: StartedRun): Promise<void>; signal?: AbortSignal } = {},
 ): Promise<RunReport> {
   const { seconds = DEFAULT_SECONDS, seed = DEFAULT_SEED } = options;
   const began = performance.now();

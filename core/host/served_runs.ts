@@ -8,7 +8,7 @@ import type { ForkProgress, RecordingShelf, ShelvedRecording } from "../recordin
 import type { Recorder } from "../recording/writing/recorder.ts";
 import type { Home } from "./packed_scenario.ts";
 import { forkRecording, recordedStart } from "./replay.ts";
-import { type RunOptions, type StartedRun, startRun } from "./start_run.ts";
+import { type HostOptions, type StartedRun, startRun } from "./start_run.ts";
 
 export interface Keeping {
   /** The server's data folder. Each run is recorded in its `recordings`. */
@@ -30,7 +30,7 @@ export class ServedRuns implements RecordingShelf {
 
   constructor(
     private readonly scenario: string | URL | Recording,
-    private readonly options: RunOptions,
+    private readonly options: HostOptions,
     private readonly keeping: Keeping = {},
   ) {
     const { data, folderLimits } = keeping;
@@ -39,7 +39,7 @@ export class ServedRuns implements RecordingShelf {
   }
 
   /** A run from the start, on this level and with this seed if they are given. */
-  async load(level?: RunOptions["level"], seed = this.options.seed): Promise<{ run: StartedRun; files: string[] }> {
+  async load(level?: HostOptions["level"], seed = this.options.seed): Promise<{ run: StartedRun; files: string[] }> {
     const { scenario, ...recorded } = this.scenario instanceof Recording
       ? recordedStart(this.scenario)
       : { scenario: this.scenario, seed: undefined, params: {} };
@@ -92,7 +92,7 @@ export class ServedRuns implements RecordingShelf {
     return recording;
   }
 
-  async #recorded(start: (record: RunOptions["record"]) => Promise<StartedRun>, trusted = true): Promise<StartedRun> {
+  async #recorded(start: (record: HostOptions["record"]) => Promise<StartedRun>, trusted = true): Promise<StartedRun> {
     const { record, onNotice = () => {} } = this.keeping;
     const folder = record === undefined ? this.#folder : undefined;
     const wanted = record || folder?.newPath();

@@ -4,7 +4,7 @@ import { InputError } from "../basics/input_error.ts";
 import { isRecording, Recording } from "../recording/recording.ts";
 import { realPath } from "../sandbox/paths.ts";
 import { type Keeping, ServedRuns } from "./served_runs.ts";
-import type { RunOptions } from "./start_run.ts";
+import type { HostOptions } from "./start_run.ts";
 
 export interface ServedSource {
   load: ServedRuns["load"];
@@ -14,7 +14,7 @@ export interface ServedSource {
 }
 
 /** What a server needs to serve a scenario, or a recording. */
-export function servedSource(scenario: string | URL, options: RunOptions, keeping: Keeping = {}): ServedSource {
+export function servedSource(scenario: string | URL, options: HostOptions, keeping: Keeping = {}): ServedSource {
   const { from = Deno.cwd() } = options;
   const path = scenario instanceof URL ? fileURLToPath(scenario) : resolve(from, scenario);
   const record = keeping.record && resolve(from, keeping.record);

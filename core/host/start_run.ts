@@ -18,9 +18,9 @@ import type { TraceRecord } from "../wire/report.ts";
 import { BUNDLED_CONCEPTS } from "./bundled_concepts.ts";
 import { findScenario } from "./bundled_scenarios.ts";
 import { inHostGuest } from "./in_host_guest.ts";
-import type { LevelChoice } from "./level_files.ts";
 import { KeptLevels } from "./packed_levels.ts";
 import type { Home, PackedScenario } from "./packed_scenario.ts";
+import type { RunOptions } from "./public_options.ts";
 import { relayedGrants, relayedGuest } from "./relayed_guest.ts";
 import { bundledGuest, RUNTIME } from "./sandboxed_guest.ts";
 import { packedSource, projectSource, type ScenarioSource, withFiles } from "./scenario_source.ts";
@@ -31,20 +31,10 @@ export const DEFAULT_SEED = 1;
 /** Those of the bundled plugins, and the other sources that a fault or a trace can name. */
 export const RESERVED_PLUGIN_NAMES = [...bundledPlugins.map(({ name }) => name), "scenario", "director", "engine"];
 
-export interface RunOptions extends LevelChoice {
-  seed?: number;
-  /** Text is read as the type that the parameter has, so `"3"` serves for 3. `plugin.option` sets a plugin's. */
-  params?: Readonly<Record<string, unknown>>;
-  /** Sandbox the bundled plugins as well. The run is the same, only slower. */
-  isolate?: "all";
-  /** What the script may read and fetch. By default, nothing. */
+/** The public options, and those that only Incarna's own parts use. */
+export interface HostOptions extends RunOptions {
   grants?: Grants;
   limits?: Partial<Limits>;
-  /** What a relative path starts from. By default, the working directory. */
-  from?: string;
-  /** Gets what the script logs, labelled with the agent's id or the script's name. By default it goes to stderr. */
-  onLog?(line: Required<LogLine>): void;
-  onTrace?(record: TraceRecord): void;
   /** Stands between the engine and the script, and between it and each installed plugin. */
   interpose?(guest: Guest): Guest;
   /** The file to record the run in. It is complete once the run has been closed. */
@@ -69,7 +59,10 @@ export type StartedRun = Engine & {
  * Loads a scenario (a path, a file URL, a bundled name or a packed one) into a sandbox and sets it up. Close the run
  * when done. A mistake in the script rejects with an InputError, and a crash with a GuestFailure.
  */
-export async function startRun(scenario: string | URL | PackedScenario, options: RunOptions = {}): Promise<StartedRun> {
+export async function startRun(
+  scenario: string | URL | PackedScenario,
+  options: HostOptions = {},
+): Promise<StartedRun> {
   const { seed = DEFAULT_SEED, params = {}, from = Deno.cwd(), isolate, limits, onTrace, replaying } = options;
   const { onLog = logToStderr, interpose = (guest) => guest } = options;
   const warn = (text: string): void => onLog({ level: "warn", label: "warning", text });

@@ -1,7 +1,7 @@
 // What every plugin must do, whatever its author's tests say. It is checked by running the plugin's example.
 import { join } from "node:path";
 import type { Guest } from "../engine/peer.ts";
-import { type RunOptions, startRun } from "../host/start_run.ts";
+import { type HostOptions, startRun } from "../host/start_run.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import { suggest } from "../basics/suggest.ts";
 import { EXAMPLE_FILE } from "../sandbox/install/layout.ts";
@@ -30,9 +30,9 @@ interface Played {
   ontology: Ontology;
 }
 
-export function conformanceTests(folder: string, manifest: PluginManifest, options: RunOptions): PluginTest[] {
+export function conformanceTests(folder: string, manifest: PluginManifest, options: HostOptions): PluginTest[] {
   const { name, permissions } = manifest;
-  const play = (more: RunOptions, wrap?: (guest: Guest) => Guest): Promise<Played> =>
+  const play = (more: HostOptions, wrap?: (guest: Guest) => Guest): Promise<Played> =>
     playExample(folder, name, { ...options, ...more }, wrap);
   let revealed: string[] = [];
   const notingSensors = (guest: Guest): Guest =>
@@ -87,7 +87,7 @@ export function assertNoFaults(faults: readonly Fault[]): void {
 async function playExample(
   folder: string,
   plugin: string,
-  options: RunOptions,
+  options: HostOptions,
   wrap = (guest: Guest): Guest => guest,
 ): Promise<Played> {
   assert(isFile(join(folder, EXAMPLE_FILE)), `There is no ${EXAMPLE_FILE}. Write a scenario that uses the plugin.`);
@@ -105,7 +105,7 @@ async function playExample(
   }
 }
 
-function reducedLimits({ limits }: RunOptions): RunOptions["limits"] {
+function reducedLimits({ limits }: HostOptions): HostOptions["limits"] {
   const full = { ...PLUGIN_LIMITS, ...limits };
   const budgets = ["requestSeconds", "heapBytes", "memoryBytes"] as const;
   return { ...limits, ...Object.fromEntries(budgets.map((budget) => [budget, full[budget]! * BUDGET_SHARE])) };

@@ -4,7 +4,7 @@ import { type Guest, Peer } from "../engine/peer.ts";
 import { projectPlugins } from "../host/project_plugins.ts";
 import { hostOptions, type RunOptions } from "../host/public_options.ts";
 import { sandboxedGuest } from "../host/sandboxed_guest.ts";
-import { DEFAULT_SEED, logToStderr, type RunOptions as HostOptions } from "../host/start_run.ts";
+import { DEFAULT_SEED, type HostOptions, logToStderr } from "../host/start_run.ts";
 import { InputError } from "../basics/input_error.ts";
 import { Ontology } from "../ontology/ontology.ts";
 import { manifestIn } from "../sandbox/install/find_plugin.ts";

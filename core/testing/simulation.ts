@@ -1,6 +1,6 @@
 import { hostOptions, type RunOptions } from "../host/public_options.ts";
 import { DEFAULT_SECONDS } from "../host/run_scenario.ts";
-import { type RunOptions as HostOptions, type StartedRun, startRun } from "../host/start_run.ts";
+import { type HostOptions, type StartedRun, startRun } from "../host/start_run.ts";
 import { SteppedRun } from "../host/stepped_run.ts";
 import { checkSeconds } from "../ontology/check_value.ts";
 import { checkOptions } from "../ontology/check_values.ts";

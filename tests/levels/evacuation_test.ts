@@ -1,12 +1,12 @@
 import { describe, it } from "#bdd";
 import assert from "node:assert/strict";
 import { runScenario } from "incarna/host";
-import { type RunOptions, startRun } from "../../core/host/start_run.ts";
+import { type HostOptions, startRun } from "../../core/host/start_run.ts";
 import { boxesGltf, HOUSE, ROOMS } from "./buildings.ts";
 
-const on = (text: string): RunOptions => ({ level: { name: "level", bytes: new TextEncoder().encode(text) } });
+const on = (text: string): HostOptions => ({ level: { name: "level", bytes: new TextEncoder().encode(text) } });
 
-async function evacuate(params: RunOptions["params"], options: RunOptions = {}) {
+async function evacuate(params: HostOptions["params"], options: HostOptions = {}) {
   const { ended, faults, metrics } = await runScenario("evacuation", { params, onLog() {}, ...options });
   assert.deepEqual([ended, faults], ["done", []]);
   // deno-lint-ignore no-explicit-any

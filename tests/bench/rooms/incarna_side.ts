@@ -1,9 +1,9 @@
-import { type RunOptions, startRun } from "../../../core/host/start_run.ts";
+import { type HostOptions, startRun } from "../../../core/host/start_run.ts";
 import type { Side } from "../sides.ts";
 import { LOOKS_PER_SECOND, PEOPLE_PER_ROOM, type Size } from "./plan.ts";
 
 /** The rooms in Incarna, with minds that wander for `seconds` and then report how many people they saw. */
-export async function incarnaSide(size: Size, seconds: number, options: RunOptions = {}): Promise<Side> {
+export async function incarnaSide(size: Size, seconds: number, options: HostOptions = {}): Promise<Side> {
   const run = await startRun(new URL("./scenario.ts", import.meta.url), { ...options, params: { ...size, seconds } });
   return {
     step: () => run.step(),
