@@ -6,6 +6,7 @@ import { bundledScenarios, findScenario } from "../host/bundled_scenarios.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import { isWithin } from "../sandbox/paths.ts";
 import { addHostedMindOptions, type HostedMindFlags, toHostMinds } from "./hosted_mind_options.ts";
+import { interruption } from "./interruption.ts";
 import { addScenarioOptions, type ScenarioFlags, toRunOptions, wholeNumber } from "./scenario_options.ts";
 import { userFolder, userPath } from "./user_path.ts";
 
@@ -29,7 +30,10 @@ export function addServeCommand(program: Command): void {
   )
     .option("--port <n>", "the port to listen on; 0 picks a free one", wholeNumber(65_535))
     .option("--host <address>", "the address to listen on (default: this machine only)")
-    .option("--data <folder>", "where edits and links are kept (default: one for each scenario, in .incarna/data)")
+    .option(
+      "--data <folder>",
+      "where edits, links and recordings are kept (default: one for each scenario, in .incarna/data)",
+    )
     .option(
       "--wait-for <bodies>",
       "hold the first tick until outside minds have claimed these, as in ada,ben",
@@ -64,12 +68,12 @@ async function serveScenario(scenario: string, flags: ServeFlags): Promise<void>
     "%s",
     flags.json
       ? JSON.stringify({ edit, view })
-      : `Edit:  ${edit}\nWatch: ${view}\nEdits are kept in ${data}\nPress Ctrl+C to stop.`,
+      : `Edit:  ${edit}\nWatch: ${view}\nEdits${
+        flags.record === undefined ? " and recordings" : ""
+      } are kept in ${data}\nPress Ctrl+C to stop.`,
   );
   if (flags.open) openBrowser(edit, () => notify("No browser could be opened. Open the first link yourself."));
-  for (const signal of Deno.build.os === "windows" ? ["SIGINT"] as const : ["SIGINT", "SIGTERM"] as const) {
-    Deno.addSignalListener(signal, () => server.close().finally(() => Deno.exit(0)));
-  }
+  interruption().addEventListener("abort", () => server.close().finally(() => Deno.exit(0)));
 }
 
 /** Edits belong to one script on one level. Paths count from the user's folder, so that a project can be moved. */

@@ -19,8 +19,9 @@ const MAX_CACHED_BLOCKS = 32;
 const MAX_CACHED_BYTES = 32 * 2 ** 20;
 
 export interface RecordedRun {
-  /** The version of Incarna that recorded it. */
+  /** The versions that recorded it. */
   incarna: string;
+  deno: string;
   simulation: number;
   name: string;
   seed: number;

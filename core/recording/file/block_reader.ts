@@ -10,7 +10,7 @@ import {
   decodeHeader,
   FORMAT_VERSION,
   HEADER_BYTES,
-  MAX_BLOCK_BYTES,
+  maxBlockBytes,
   PREAMBLE_BYTES,
   SIGNATURE,
 } from "./blocks.ts";
@@ -118,7 +118,9 @@ export class BlockReader {
     const head = this.bytes(offset, HEADER_BYTES);
     const header = decodeHeader(head, this.checksum);
     if (!header) return this.#mismatch(offset + HEADER_BYTES, size);
-    if (Math.max(header.jsonBytes, header.storedBytes) > MAX_BLOCK_BYTES) throw this.damaged("a block is too large");
+    if (Math.max(header.jsonBytes, header.storedBytes) > maxBlockBytes(header.kind)) {
+      throw this.damaged("a block is too large");
+    }
     const end = offset + HEADER_BYTES + header.storedBytes + CHECKSUM_BYTES;
     if (end > size) return false;
     const body = this.bytes(offset + HEADER_BYTES, header.storedBytes + CHECKSUM_BYTES);

@@ -3,7 +3,7 @@ import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, rmSync, statSync
 import { dirname } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
 import { isRecording } from "./block_reader.ts";
-import { type BlockKind, checksumOf, encodeBlock, encodePreamble, MAX_BLOCK_BYTES, MAX_TAPE_BYTES } from "./blocks.ts";
+import { type BlockKind, checksumOf, encodeBlock, encodePreamble, MAX_TAPE_BYTES, maxBlockBytes } from "./blocks.ts";
 
 /** Kept free for the block that ends a file. */
 const ENDING_BYTES = 256;
@@ -44,7 +44,7 @@ export class BlockWriter {
 
   append(kind: BlockKind, tick: number, text: string): void {
     const json = Buffer.from(text);
-    if (json.length > MAX_BLOCK_BYTES) throw new LimitReached(`${megabytes(MAX_BLOCK_BYTES)} in one piece`);
+    if (json.length > maxBlockBytes(kind)) throw new LimitReached(`${megabytes(maxBlockBytes(kind))} in one piece`);
     if (kind === "TAPE" && (this.#tapeBytes += json.length) > MAX_TAPE_BYTES) {
       throw new LimitReached(`${megabytes(MAX_TAPE_BYTES)} of inputs`);
     }

@@ -8,12 +8,13 @@ export const SIGNATURE = Buffer.from("\x89INCARNA\r\n\x1a\n", "latin1");
 export const PREAMBLE_BYTES = SIGNATURE.length + 4;
 export const HEADER_BYTES = 20;
 export const CHECKSUM_BYTES = 4;
-/** Before compression. It has room for the largest level, in base64. */
-export const MAX_BLOCK_BYTES = 400 * 2 ** 20;
+/** Before compression. The code has room for the largest level, in base64. */
+const MAX_BLOCK_BYTES = 128 * 2 ** 20;
+const MAX_CODE_BYTES = 400 * 2 ** 20;
 /** Before compression, for all the TAPE blocks of a file together, since a replay holds them in memory. */
 export const MAX_TAPE_BYTES = 512 * 2 ** 20;
-/** The fastest: the best takes several times as long to save another quarter. */
-const COMPRESSION_LEVEL = 1;
+/** Level 1 makes half as much again, and level 6 takes four times as long to save a tenth. */
+const COMPRESSION_LEVEL = 2;
 
 export type BlockKind = "INFO" | "CODE" | "PLAN" | "MESH" | "KEYS" | "SHOW" | "MIND" | "TAPE" | "DONE";
 
@@ -23,6 +24,10 @@ export interface BlockHeader {
   tick: number;
   storedBytes: number;
   jsonBytes: number;
+}
+
+export function maxBlockBytes(kind: string): number {
+  return kind === "CODE" ? MAX_CODE_BYTES : MAX_BLOCK_BYTES;
 }
 
 export function encodePreamble(): Buffer {

@@ -25,6 +25,7 @@ const concept = z.looseObject({
 
 export const infoBlock = z.object({
   incarna: text,
+  deno: text,
   simulation: count,
   name: text,
   seed: z.number(),

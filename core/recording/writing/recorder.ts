@@ -59,7 +59,7 @@ export class Recorder implements RunObserver {
     Deno.unrefTimer(timer);
     this.#open = { run, file, camera: new Camera(run, setup), timer };
     const { name, seed, params, minds, contextFields } = run;
-    const versions = { incarna: manifest.version, simulation: SIMULATION_VERSION };
+    const versions = { incarna: manifest.version, deno: Deno.version.deno, simulation: SIMULATION_VERSION };
     const info = { ...versions, name, seed, params, minds, contextFields, concepts: run.ontology.all() };
     this.#writing(() => {
       file.append("INFO", 0, JSON.stringify(info));
