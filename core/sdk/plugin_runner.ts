@@ -37,8 +37,8 @@ export class PluginRunner {
   readonly #sight: PluginSight;
   readonly #calls = new MachineCalls((command) => this.#callMachine(command));
   #request: WorldNews & { tick: number } = { tick: 0, events: [], acts: [], contextChanges: [] };
-  /** The running actions in the order of their agents, until one starts or stops. */
-  #inOrder: RunningAction[] | undefined;
+  /** The running actions in the order of their agents, and then of their starts. */
+  readonly #inOrder: RunningAction[] = [];
 
   constructor(readonly plugin: Plugin, private readonly setting: RunnerSetting, private readonly outbox: Outbox) {
     const { store, rules, seed, readable, lend } = setting;
@@ -68,7 +68,7 @@ export class PluginRunner {
     const running = this.#running.get(news.action)!;
     if (news.type !== "stop") return running.hear(news);
     this.#running.delete(news.action);
-    this.#inOrder = undefined;
+    this.#inOrder.splice(this.#inOrder.lastIndexOf(running, this.#placeAfter(running.actor) - 1), 1);
     this.#guard(() => running.stop());
   }
 
@@ -80,7 +80,6 @@ export class PluginRunner {
   /** Steps the actions in the order of their agents, and then the systems. */
   act(): void {
     const { outbox, plugin: { name } } = this;
-    this.#inOrder ??= [...this.#running.values()].sort((a, b) => compareText(a.actor, b.actor));
     for (const running of this.#inOrder) {
       outbox.beginTurn();
       let end;
@@ -109,20 +108,29 @@ export class PluginRunner {
       return this.#streams.get(actor)!;
     };
     const performer = this.plugin.actions!.find((item) => item.key === key)!;
-    this.#inOrder = undefined;
-    this.#running.set(
+    const running = new RunningAction(this.setting.readable ? abortable(performer, concept) : performer, {
+      world: this.#world,
+      actor,
+      concept: store.ontology.get(concept),
+      args,
+      random,
       action,
-      new RunningAction(this.setting.readable ? abortable(performer, concept) : performer, {
-        world: this.#world,
-        actor,
-        concept: store.ontology.get(concept),
-        args,
-        random,
-        action,
-        plugin: this.plugin.name,
-        outbox: this.outbox,
-      }),
-    );
+      plugin: this.plugin.name,
+      outbox: this.outbox,
+    });
+    this.#running.set(action, running);
+    this.#inOrder.splice(this.#placeAfter(id), 0, running);
+  }
+
+  /** The index in `#inOrder` that follows all the actions of an agent. */
+  #placeAfter(actor: string): number {
+    let low = 0, high = this.#inOrder.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (compareText(this.#inOrder[middle].actor, actor) <= 0) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
   #callMachine(command: MachineCommand): void {

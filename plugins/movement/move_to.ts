@@ -17,6 +17,8 @@ const DOOR_REACH = 0.7;
 const DOOR_STRETCH = 1.2;
 /** A target that has moved this far is worth a new route. */
 const TARGET_DRIFT = 0.4;
+/** A walker with no door nearer than this looks up again after this far. */
+const LONGEST_STRETCH = 50;
 
 /** Slower than this, in m/s, a walker is held up. */
 const HELD_UP = 0.1;
@@ -81,13 +83,15 @@ function* follow(
   goal: Vec3,
   within: number,
 ): Steps<"arrived" | "stale" | Passage> {
-  const { actor, args: { target, speed }, world } = walk;
+  const { actor, args: { target }, world } = walk;
+  const speed = walk.args.speed ?? actor.speed;
   // On the ground, since a goal given without a height is on the lowest floor, however high that lies.
   const [x, , z] = points.at(-1)!;
   const slack = Math.max(FINEST_STOP, within - Math.hypot(x - goal[0], z - goal[2]));
-  walk.follow(points, { speed: speed ?? actor.speed, within: slack });
+  walk.follow(points, { speed, within: slack });
   while (true) {
-    yield;
+    if (typeof target === "string") yield;
+    else yield* walk.keepGoing(secondsToADoor(walk, passages, speed));
     const closed = passages.find((passage) => isAtClosedDoor(walk, passage));
     if (closed && ((yield* walk.locate(closed.door))?.reach ?? Infinity) <= DOOR_STRETCH) return closed;
     if (walk.progress === "arrived") return "arrived";
@@ -100,6 +104,16 @@ function* follow(
       if (!located || distance(located.at, goal) > TARGET_DRIFT) return "stale";
     }
   }
+}
+
+/** The least time in which the walker could come within reach of one. Until then there is nothing to decide. */
+function secondsToADoor({ actor }: Walk, passages: readonly Passage[], speed: number): number {
+  let metres = LONGEST_STRETCH;
+  for (const passage of passages) {
+    const { before, aside } = placeAt(passage, actor.at);
+    metres = Math.min(metres, Math.hypot(before, aside) - actor.radius - DOOR_STRETCH);
+  }
+  return metres > 0 ? metres / Math.max(speed, HELD_UP) : 0;
 }
 
 function isAtClosedDoor({ actor, world }: Walk, passage: Passage): boolean {

@@ -23,6 +23,9 @@ const CROWDED_CORNER = 0.8;
 export class Itinerary {
   readonly goal: Vec3;
   readonly within: number;
+  /** The point that it is heading for. */
+  target!: Vec3;
+  isOnLastLeg = false;
   /** The least that has remained to walk so far, in metres. */
   record = Infinity;
   readonly #ground: Ground;
@@ -30,6 +33,7 @@ export class Itinerary {
   /** How far it is from each point to the goal. */
   #onwards: number[] = [];
   #next = 0;
+  #beyondTarget = 0;
   #legStart: Vec3;
   #skipsAt = -Infinity;
   #recoversAt = -Infinity;
@@ -43,17 +47,9 @@ export class Itinerary {
     this.within = Math.max(0, within - norm(asked[0] - this.goal[0], asked[2] - this.goal[2]));
   }
 
-  get target(): Vec3 {
-    return this.#points[this.#next];
-  }
-
-  get isOnLastLeg(): boolean {
-    return this.#next === this.#points.length - 1;
-  }
-
   /** How far there is still to walk, in metres. */
   remainingFrom({ x, z }: Spot): number {
-    return norm(this.target[0] - x, this.target[2] - z) + this.#onwards[this.#next];
+    return norm(this.target[0] - x, this.target[2] - z) + this.#beyondTarget;
   }
 
   /** Moves on from each corner that the walker has reached or got round. */
@@ -71,7 +67,7 @@ export class Itinerary {
         }
       }
       this.#legStart = corner;
-      this.#next++;
+      this.#headFor(this.#next + 1);
     }
   }
 
@@ -80,8 +76,8 @@ export class Itinerary {
    * is not enough: the route may bend round a hazard that only the walker's mind knows about.
    */
   #isRound({ x, z }: Spot): boolean {
-    const [fromX, , fromZ] = this.#legStart, [cornerX, , cornerZ] = this.target;
-    const [nextX, , nextZ] = this.#points[this.#next + 1];
+    const next = this.#points[this.#next + 1], nextX = next[0], nextZ = next[2];
+    const fromX = this.#legStart[0], fromZ = this.#legStart[2], cornerX = this.target[0], cornerZ = this.target[2];
     const doublesBack = (cornerX - fromX) * (nextX - cornerX) + (cornerZ - fromZ) * (nextZ - cornerZ) < -1e-6;
     if (doublesBack) return false;
     const inwards = side(fromX, fromZ, cornerX, cornerZ, nextX, nextZ) < 0 ? -1 : 1;
@@ -107,11 +103,18 @@ export class Itinerary {
 
   #setPoints(points: Vec3[]): void {
     this.#points = points;
-    this.#next = 0;
     this.#onwards = points.map(() => 0);
     for (let i = points.length - 2; i >= 0; i--) {
       this.#onwards[i] = this.#onwards[i + 1] + norm(points[i + 1][0] - points[i][0], points[i + 1][2] - points[i][2]);
     }
+    this.#headFor(0);
+  }
+
+  #headFor(index: number): void {
+    this.#next = index;
+    this.target = this.#points[index];
+    this.isOnLastLeg = index === this.#points.length - 1;
+    this.#beyondTarget = this.#onwards[index];
   }
 
   /** Whether the way to the next point is free, either from where the walker is or as it was planned. */

@@ -38,7 +38,7 @@ class PropPhysics implements Physics {
   readonly #places = new VolumeIndex<Prop>();
   readonly #awake = new Set<Prop>();
   readonly #walkers = new Map<string, Walker>();
-  readonly #stirred: Walker[] = [];
+  readonly #stirred = new Set<Walker>();
   readonly #openDoors = new Set<string>();
   #surroundings = new Surroundings({ slabs: [], meshes: [], solids: [], doorways: [] }, this.#openDoors);
 
@@ -88,10 +88,11 @@ class PropPhysics implements Physics {
     let walker = this.#walkers.get(id);
     if (!walker) this.#walkers.set(id, walker = new Walker());
     walker.place(at, radius, height);
-    if (walker.stirred) this.#stirred.push(walker);
+    if (walker.stirred) this.#stirred.add(walker);
   }
 
   removeWalker(id: string): void {
+    this.#stirred.delete(this.#walkers.get(id)!);
     this.#walkers.delete(id);
   }
 
@@ -99,7 +100,8 @@ class PropPhysics implements Physics {
     if (!(seconds > 0)) return;
     const pushers = this.#meetWalkers();
     if (this.#awake.size > 0) this.#simulate(seconds, pushers);
-    for (const walker of this.#stirred.splice(0)) walker.stirred = false;
+    for (const walker of this.#stirred) walker.stirred = false;
+    this.#stirred.clear();
     for (const prop of this.#settle(seconds)) moved(prop.id, prop.at, prop.rotation);
   }
 
@@ -107,9 +109,7 @@ class PropPhysics implements Physics {
   #meetWalkers(): Map<Prop, Walker[]> {
     const pushers = new Map<Prop, Walker[]>();
     if (this.#props.size === 0) return pushers;
-    const anyAwake = this.#awake.size > 0;
-    for (const walker of this.#walkers.values()) {
-      if (!walker.stirred && !anyAwake) continue;
+    for (const walker of this.#awake.size > 0 ? this.#walkers.values() : this.#stirred) {
       for (const prop of this.#places.near(walker.bounds(LOOKAHEAD))) {
         if (walker.stirred && walker.pressOn(prop.box(), 1)) this.#wake(prop);
         if (!pushers.get(prop)?.push(walker)) pushers.set(prop, [walker]);
