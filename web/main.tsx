@@ -31,4 +31,4 @@ effect(() => {
   if (typeof about?.access !== "string" || workbench.peek()) return;
   workbench.value = untracked(() => createWorkbench(state, view, about.access === "edit", commands.restart.run));
 });
-render(<Panels state={state} commands={commands} link={link} view={view} workbench={workbench} />, panelLayer);
+render(<Panels state={state} commands={commands} view={view} workbench={workbench} />, panelLayer);

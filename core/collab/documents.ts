@@ -89,6 +89,11 @@ export class Documents {
     return writeEditsFile(this.#run.name, edits, Object.fromEntries(this.#projection!.refusals()));
   }
 
+  /** Tells everyone that these documents are gone for good. */
+  retire(): void {
+    for (const room of [this.#scene, this.#context?.room]) room?.retire();
+  }
+
   async close(): Promise<void> {
     this.#context?.stop();
     for (const room of [this.#scene, this.#context?.room]) room?.close();

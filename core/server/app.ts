@@ -1,17 +1,18 @@
 import { Hono } from "hono";
-import type { Documents } from "../collab/documents.ts";
+import { refuseStale } from "../collab/room.ts";
 import { InputError } from "../basics/input_error.ts";
-import type { OutsideMinds } from "../outside/server/outside_minds.ts";
 import { EXPORT_PATH, LEVEL_PATH, LINKS_PATH, PLAYERS_PATH, ROOMS_PATH, SYNC_PATH } from "../wire/documents.ts";
 import { MAX_MIND_MESSAGE_CHARACTERS, MIND_SOCKET } from "../wire/outside.ts";
 import { POSE_SOCKET, WORLD_SOCKET } from "../wire/viewer_messages.ts";
+import { RECORDING_PATH, RECORDINGS_PATH } from "../wire/viewer_recordings.ts";
 import { link } from "./addresses.ts";
 import type { Broadcaster } from "./broadcaster.ts";
 import type { ViewerFiles } from "./bundle_viewer.ts";
 import type { Guarded, Guards } from "./guards.ts";
-import type { LiveWorld } from "./live_world.ts";
+import type { Layers } from "./layers.ts";
 import { page } from "./page.ts";
 import { readLevel, readPlayer } from "./read_request.ts";
+import { downloadRecording, showUploadedRecording } from "./recording_routes.ts";
 import type { Sockets } from "./sockets.ts";
 import { playerToken, type Tokens } from "./tokens.ts";
 
@@ -19,10 +20,8 @@ import { playerToken, type Tokens } from "./tokens.ts";
 const PAGE_PATHS = ["/", "/:empty{^$}"];
 
 export interface AppParts {
-  world: LiveWorld;
+  layers: Layers;
   broadcaster: Broadcaster;
-  documents: Documents;
-  minds: OutsideMinds;
   sockets: Sockets;
   viewer: ViewerFiles;
   tokens: Tokens;
@@ -31,7 +30,7 @@ export interface AppParts {
 
 /** The routes and their guards. It listens on no port, and works under any prefix. */
 export function createApp(parts: AppParts): Hono<Guarded> {
-  const { world, broadcaster, documents, minds, sockets, viewer, tokens, guards } = parts;
+  const { layers, broadcaster, sockets, viewer, tokens, guards } = parts;
   const [anyone, watchers, editors] = (["any link", "view link", "edit link"] as const).map((link) =>
     guards.needing(link)
   );
@@ -57,17 +56,23 @@ export function createApp(parts: AppParts): Hono<Guarded> {
   app.get(MIND_SOCKET, anyone, (context) => {
     const access = context.get("access");
     if (access === "view") return context.text("A mind needs the edit link or a player's link.", 403);
+    const { minds } = layers.live();
     return sockets.accept(context.req.raw, (socket) => minds.join(socket, access), MAX_MIND_MESSAGE_CHARACTERS);
   });
 
   app.get("/api/world", watchers, () => {
-    return Response.json({ time: world.run.time, rooms: documents.rooms, entities: [...world.run.store.entities()] });
+    const [{ time, store }, rooms] = [layers.top.subject, layers.sessions[0]?.documents.rooms ?? null];
+    return Response.json({ time, rooms, entities: [...store.entities()] });
   });
-  app.get(ROOMS_PATH, watchers, () => Response.json(documents.rooms));
-  app.get(EXPORT_PATH, watchers, (context) => context.body(documents.export(), 200, typed("application/json")));
+  app.get(ROOMS_PATH, watchers, () => Response.json(layers.live().documents.rooms));
+  app.get(EXPORT_PATH, watchers, ({ body }) => body(layers.live().documents.export(), 200, typed("application/json")));
   app.get(`${SYNC_PATH}/:room`, watchers, (context) => {
     const [room, canWrite] = [context.req.param("room"), context.get("access") === "edit"];
-    return sockets.acceptSync(context.req.raw, (socket) => documents.join(room, socket, canWrite));
+    return sockets.acceptSync(context.req.raw, (socket) => {
+      // The rooms of a world stay open while it waits beneath another, so that no edit on its way is lost.
+      const session = layers.sessions.find(({ documents }) => Object.values(documents.rooms).includes(room));
+      return session ? session.documents.join(room, socket, canWrite) : void refuseStale(socket);
+    });
   });
 
   app.get(LINKS_PATH, editors, ({ req }) => {
@@ -75,11 +80,18 @@ export function createApp(parts: AppParts): Hono<Guarded> {
     return Response.json({ edit: link(base, tokens.edit), view: link(base, tokens.view) });
   });
   app.post(PLAYERS_PATH, editors, async ({ req }) => {
-    const token = playerToken(await readPlayer(req.raw, world.run), tokens);
+    const token = playerToken(await readPlayer(req.raw, layers.live().subject), tokens);
     return Response.json({ url: link(baseOf(req.url, PLAYERS_PATH), token) });
   });
   app.on(["PUT", "DELETE"], LEVEL_PATH, editors, async (context) => {
-    await world.useLevel(context.req.method === "PUT" ? await readLevel(context.req.raw) : undefined);
+    await layers.live().world.useLevel(context.req.method === "PUT" ? await readLevel(context.req.raw) : undefined);
+    return context.body(null, 204);
+  });
+  // A recording holds the script and every secret of the run, so even reading one needs the edit link.
+  app.get(RECORDINGS_PATH, editors, () => Response.json(layers.shelf?.list() ?? []));
+  app.get(RECORDING_PATH, editors, () => downloadRecording(layers));
+  app.put(RECORDING_PATH, editors, async (context) => {
+    await showUploadedRecording(context.req.raw, layers);
     return context.body(null, 204);
   });
   return app;

@@ -1,17 +1,14 @@
-import { complaintOf } from "../basics/input_error.ts";
-import type { Run } from "../engine/run.ts";
-import { InputError } from "../basics/input_error.ts";
+import { complaintOf, InputError } from "../basics/input_error.ts";
 import { type Access, type Driving, MIN_FRAME_MS, playedBy, type ViewerMessage } from "../wire/viewer_messages.ts";
+import { isTravel } from "../wire/viewer_recordings.ts";
 import { AreaOfInterest } from "./area_of_interest.ts";
-import { Feed } from "./feed.ts";
-import { Inspections } from "./inspections.ts";
-import type { LiveWorld } from "./live_world.ts";
-import { PlayerScenery } from "./player_scenery.ts";
+import type { Layers } from "./layers.ts";
+import { LiveSession } from "./live_session.ts";
+import { PlayersView } from "./players_view.ts";
 import { readMessage } from "./read_message.ts";
-import { Seats } from "./seats.ts";
 import { isBehind, type Outlet, type PoseOutlet, ViewerPeer } from "./viewer_peer.ts";
+import { WatchersView } from "./watchers_view.ts";
 
-const MAX_FAULTS_SENT = 50;
 /** How soon a viewer that was passed over is tried again, should the world be paused. */
 const RETRY_MS = 200;
 
@@ -21,32 +18,23 @@ export interface Channel {
   leave(): void;
 }
 
-/** What is kept for one run, and dropped with it. */
-interface Showing {
-  run: Run;
-  feed: Feed;
-  /** By the body played. */
-  players: Map<string, { scenery: PlayerScenery; feed: Feed }>;
-  seats: Seats;
-  inspections: Inspections;
-}
-
-/** Keeps every viewer up to date with a live world, and passes on the controls and orders of those who may give them. */
+/** Keeps every viewer up to date, and passes on the controls and orders of those who may give them. */
 export class Broadcaster {
-  #showing: Showing;
+  readonly #epochs = { watchers: 0, players: 0 };
+  #watchers: WatchersView | undefined;
+  #players: PlayersView | undefined;
   #lastSent = -Infinity;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #timerDue = Infinity;
   readonly #peers = new Set<ViewerPeer>();
   readonly #poseOutlets = new Set<PoseOutlet>();
-  readonly #stopListening: () => void;
 
-  constructor(private readonly world: LiveWorld) {
-    this.#showing = this.#show(world.run, 1);
-    this.#stopListening = world.listen(() => {
-      if (world.run !== this.#showing.run) this.#followNewRun();
+  constructor(private readonly layers: Layers) {
+    this.#follow();
+    layers.onChange = () => {
+      this.#follow();
       this.#sendSoon();
-    });
+    };
   }
 
   joinWorld(outlet: Outlet, access: Access): Channel {
@@ -76,28 +64,19 @@ export class Broadcaster {
   close(): void {
     clearTimeout(this.#timer);
     this.#timerDue = -Infinity;
-    this.#stopListening();
-    this.#stopShowing();
+    this.layers.onChange = () => {};
+    this.#watchers?.close();
     this.#peers.clear();
   }
 
-  #show(run: Run, epoch: number): Showing {
-    const [seats, feed] = [new Seats(run), new Feed(run, epoch)];
-    const inspections = new Inspections(run, {
-      peers: () => [...this.#peers].filter((peer) => feed.reaches(peer)),
-      drivenMind: (id) => seats.of(id)?.mind,
-    });
-    return { run, feed, players: new Map(), seats, inspections };
-  }
-
-  #stopShowing(): void {
-    this.#showing.feed.close();
-    this.#showing.inspections.close();
-  }
-
-  #followNewRun(): void {
-    this.#stopShowing();
-    this.#showing = this.#show(this.world.run, this.#showing.feed.epoch + 1);
+  #follow(): void {
+    const { top, sessions: [live] } = this.layers;
+    if (top.subject !== this.#watchers?.subject) {
+      this.#watchers?.close();
+      this.#watchers = new WatchersView(top, ++this.#epochs.watchers, this.#peers);
+    }
+    if (live?.subject === this.#players?.run) return;
+    this.#players = live && new PlayersView(live, ++this.#epochs.players);
     for (const peer of this.#peers) this.#seatPlayer(peer);
   }
 
@@ -108,9 +87,10 @@ export class Broadcaster {
 
   #leave(peer: ViewerPeer): void {
     if (!this.#peers.delete(peer)) return;
-    const { seats, run } = this.#showing;
-    seats.leave(peer);
-    run.flush();
+    for (const { seats, subject } of this.layers.sessions) {
+      seats.leave(peer);
+      subject.flush();
+    }
     this.#sendSoon();
   }
 
@@ -120,17 +100,23 @@ export class Broadcaster {
       if (playedBy(peer.access) !== null) throw new InputError("A player's link has no inspector.");
       peer.look(message);
     } else if ("id" in message) this.#drive(peer, message);
-    else if (peer.access === "edit") this.world.control(message);
     else if (peer.access === "view") throw new InputError("This link can only watch. The controls need the edit link.");
-    else throw new InputError("A player's link cannot control the run.");
+    else if (peer.access !== "edit") throw new InputError("A player's link cannot control the run.");
+    else if (isTravel(message)) this.layers.travel(message).catch((error: Error) => this.#refuse(peer, error.message));
+    else this.layers.top.control(message);
     this.#sendSoon();
   }
 
   #drive(peer: ViewerPeer, message: Driving): void {
-    const { seats, run } = this.#showing;
+    const { top, sessions: [live] } = this.layers;
+    if (playedBy(peer.access) === null && !(top instanceof LiveSession)) {
+      throw new InputError("Nobody can be taken over in a recording. Fork it first.");
+    }
+    if (!live) throw new InputError("There is no live world to play in just now.");
+    const { seats, subject: run } = live;
     for (const verdict of seats.receive(peer, message)) {
       verdict.then((reason) => {
-        if (reason !== null && run === this.#showing.run) this.#refuse(peer, reason);
+        if (reason !== null && run === this.#players?.run) this.#refuse(peer, reason);
         this.#sendSoon();
       });
     }
@@ -138,12 +124,8 @@ export class Broadcaster {
   }
 
   #refusing(peer: ViewerPeer, attempt: () => void): void {
-    try {
-      attempt();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      this.#refuse(peer, error.message);
-    }
+    const complaint = complaintOf(attempt);
+    if (complaint !== null) this.#refuse(peer, complaint);
   }
 
   #refuse(peer: ViewerPeer, reason: string): void {
@@ -161,41 +143,13 @@ export class Broadcaster {
   #send(): void {
     this.#timerDue = Infinity;
     this.#lastSent = performance.now();
-    const peers = Map.groupBy(this.#peers, ({ access }) => playedBy(access));
-    const outlets = Map.groupBy(this.#poseOutlets, ({ access }) => playedBy(access));
-    for (const player of new Set([null, ...peers.keys(), ...outlets.keys()])) {
-      const feed = player === null ? this.#showing.feed : this.#playerFeed(player);
-      if (!feed.send(peers.get(player) ?? [], outlets.get(player) ?? [])) this.#sendSoon(RETRY_MS);
+    const allPeers = Map.groupBy(this.#peers, ({ access }) => playedBy(access));
+    const allOutlets = Map.groupBy(this.#poseOutlets, ({ access }) => playedBy(access));
+    for (const player of new Set([null, ...allPeers.keys(), ...allOutlets.keys()])) {
+      const [peers, outlets] = [allPeers.get(player) ?? [], allOutlets.get(player) ?? []];
+      if (player === null) this.#watchers!.send(peers, outlets, this.layers.forking?.share ?? null);
+      else this.#players?.send(player, peers, outlets);
+      if ([...peers, ...outlets].some(({ outlet }) => isBehind(outlet))) this.#sendSoon(RETRY_MS);
     }
-    for (const peer of this.#peers) {
-      if (isBehind(peer.outlet)) this.#sendSoon(RETRY_MS);
-      else this.#sendState(peer);
-    }
-    this.#showing.inspections.refresh();
-  }
-
-  #playerFeed(body: string): Feed {
-    const { run, players, seats, feed: { epoch } } = this.#showing;
-    if (!players.has(body)) {
-      const scenery = new PlayerScenery(run, body);
-      players.set(body, { scenery, feed: new Feed(scenery, epoch) });
-    }
-    const { scenery, feed } = players.get(body)!;
-    scenery.follow(seats.played(body));
-    return feed;
-  }
-
-  #sendState(peer: ViewerPeer): void {
-    const { run, seats } = this.#showing;
-    const { status } = this.world;
-    peer.update({ type: "seat", seat: seats.heldBy(peer)?.view ?? null });
-    // An error may quote the script.
-    if (playedBy(peer.access) !== null) return peer.update({ type: "status", status: { ...status, error: null } });
-    const { metrics, faults } = run;
-    const results = { metrics, faults: faults.slice(-MAX_FAULTS_SENT), faultCount: faults.length };
-    peer.update({ type: "results", results });
-    peer.update({ type: "status", status });
-    const id = peer.inspecting;
-    if (id !== null) peer.update({ type: "inspection", id, summary: run.inspect(id) });
   }
 }

@@ -1,7 +1,5 @@
-import type { Run } from "../engine/run.ts";
-import type { MindView } from "../wire/report.ts";
-import { History, HISTORY_KINDS } from "./history.ts";
-import { MetricSeries } from "./metric_series.ts";
+import type { MindView, Timings } from "../wire/report.ts";
+import type { Chronicle } from "./chronicle.ts";
 import { isBehind, type ViewerPeer } from "./viewer_peer.ts";
 
 /** These answers are long, and some take a round trip to the script, so they go out less often than frames. */
@@ -10,29 +8,20 @@ const ROUND_MS = 200;
 export interface InspectionSetting {
   /** Those who have been sent this run's world, and may inspect it. */
   peers(): ViewerPeer[];
-  /** The beliefs of a body that has been taken over, which the script does not have. */
-  drivenMind(id: string): MindView | undefined;
+  chronicle(): Promise<Chronicle>;
+  examine(id: string): MindView | null | Promise<MindView | null>;
+  /** A recording has no timings. */
+  measure?(on: boolean): Promise<Timings>;
+  onError(error: unknown): void;
 }
 
-/** Keeps one run's history, and sends each viewer only what its open panels show. */
+/** Sends each viewer only what its open panels show. */
 export class Inspections {
-  readonly #history: History;
-  readonly #series = new MetricSeries();
-  readonly #stopListening: (() => void)[];
   #measuring = false;
   #state: "idle" | "busy" | "wanted again" | "closed" = "idle";
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(private readonly run: Run, private readonly setting: InspectionSetting) {
-    this.#history = new History(run.ontology);
-    for (const [name, value] of Object.entries(run.metrics)) this.#series.note(name, run.time, value);
-    this.#stopListening = [
-      run.onTrace((record) => this.#history.note(record), HISTORY_KINDS),
-      run.onTrace(({ t, agent, key, value }) => this.#series.note(agent ? `${agent}.${key}` : `${key}`, t, value), [
-        "metric",
-      ]),
-    ];
-  }
+  constructor(private readonly setting: InspectionSetting) {}
 
   /** Something may have changed: the run, or what a viewer looks at. */
   refresh(): void {
@@ -41,22 +30,23 @@ export class Inspections {
     const peers = this.setting.peers().filter(({ inspecting, topic }) => inspecting !== null || topic !== null);
     if (peers.length === 0 && !this.#measuring) return;
     this.#state = "busy";
-    this.#round(peers).finally(() => this.#rest());
+    this.#round(peers).catch(this.setting.onError).finally(() => this.#rest());
   }
 
   close(): void {
     this.#state = "closed";
     clearTimeout(this.#timer);
-    for (const stop of this.#stopListening) stop();
+    if (this.#measuring) this.setting.measure?.(false);
   }
 
   async #round(peers: readonly ViewerPeer[]): Promise<void> {
     const ids = new Set(peers.flatMap(({ inspecting }) => inspecting ?? []));
     const measured = this.#measuring;
     this.#measuring = peers.some(({ topic }) => topic === "timings");
-    const [timings, ...views] = await Promise.all([
-      measured || this.#measuring ? this.run.measure(this.#measuring) : null,
-      ...[...ids].map(async (id) => [id, this.setting.drivenMind(id) ?? await this.run.examine(id)] as const),
+    const [{ history, series }, timings, ...views] = await Promise.all([
+      this.setting.chronicle(),
+      measured || this.#measuring ? this.setting.measure?.(this.#measuring) : null,
+      ...[...ids].map(async (id) => [id, await this.setting.examine(id)] as const),
     ]);
     if (this.#state === "closed") return;
 
@@ -64,10 +54,10 @@ export class Inspections {
     for (const peer of this.setting.peers().filter(({ outlet }) => !isBehind(outlet))) {
       const { inspecting: id, asked, topic } = peer;
       if (id !== null && minds.has(id)) {
-        peer.update({ type: "mind", id, view: minds.get(id)!, actions: this.#history.actionsOf(id, asked) });
+        peer.update({ type: "mind", id, view: minds.get(id)!, actions: history.actionsOf(id, asked) });
       }
-      if (topic === "timeline") peer.update({ type: "timeline", timeline: this.#history.timeline(id) });
-      if (topic === "charts") peer.update({ type: "charts", series: this.#series.all() });
+      if (topic === "timeline") peer.update({ type: "timeline", timeline: history.timeline(id) });
+      if (topic === "charts") peer.update({ type: "charts", series: series.all() });
       if (topic === "timings" && timings?.ticks) peer.send({ type: "timings", timings });
     }
   }

@@ -1,3 +1,4 @@
+import { InputError } from "../basics/input_error.ts";
 import { Clock, type Pace } from "../engine/clock.ts";
 import type { Run } from "../engine/run.ts";
 import type { TickGate } from "../outside/server/served_world.ts";
@@ -29,6 +30,8 @@ export interface Overlay {
 export interface LiveWorldOptions {
   /** Rejects with an error that is fit to show, and that may list the `files` in which a change could mend it. */
   load(level?: DroppedLevel, seed?: number): Promise<Loaded>;
+  /** It waits to be played. */
+  paused?: boolean;
   onNotice?(text: string): void;
 }
 
@@ -62,7 +65,7 @@ export class LiveWorld {
   private constructor(private readonly options: LiveWorldOptions, loaded: Loaded, private readonly overlay?: Overlay) {
     if (overlay) overlay.onPending = () => this.flushSoon();
     this.#loaded = loaded;
-    this.#clock = this.#startClock({ playing: true, speed: 1 });
+    this.#clock = this.#startClock({ playing: !options.paused, speed: 1 });
     this.#watcher.watch(loaded.files);
   }
 
@@ -81,6 +84,7 @@ export class LiveWorld {
   }
 
   control(control: Control): void {
+    if (control.type === "seek" || control.type === "skip") throw new InputError("Rewind first: this world is live.");
     if (control.type === "restart") this.#requestLoad();
     else if (control.type === "step") this.#clock.stepOnce();
     else if (control.type === "speed") this.#clock.setPace({ speed: control.speed });
@@ -94,7 +98,7 @@ export class LiveWorld {
     const ticking = this.#clock.pace.playing && this.#heldRun !== this.run;
     if (ticking || this.#flushWanted || this.#closed) return;
     this.#flushWanted = true;
-    this.#inTurn(async () => {
+    this.betweenTicks(async () => {
       this.#flushWanted = false;
       await this.overlay?.apply();
       this.run.flush();
@@ -110,6 +114,13 @@ export class LiveWorld {
   /** Starts again with this seed. If that rejects, all stays as it was. */
   reset(seed: number): Promise<void> {
     return this.#afterLoads(async () => await this.#replace(await this.options.load(this.#level, seed), this.#level));
+  }
+
+  /** Does a job while no tick or edit is under way. */
+  betweenTicks<T>(job: () => T | Promise<T>): Promise<T> {
+    const done = this.#turns.then(job);
+    this.#turns = done.catch(() => {});
+    return done;
   }
 
   async close(): Promise<void> {
@@ -131,7 +142,7 @@ export class LiveWorld {
         await this.gate?.beforeTick(run);
         if (run !== this.run) return;
         this.#heldRun = undefined;
-        await this.#inTurn(async () => {
+        await this.betweenTicks(async () => {
           if (run !== this.run) return;
           if (this.overlay?.pending) await this.overlay.apply();
           await run.step();
@@ -141,12 +152,6 @@ export class LiveWorld {
       },
       onError: (error) => this.#fail(`The world has stopped: ${messageOf(error)}`),
     });
-  }
-
-  #inTurn(job: () => Promise<void>): Promise<void> {
-    const done = this.#turns.then(job);
-    this.#turns = done.catch(() => {});
-    return done;
   }
 
   #afterLoads(job: () => Promise<void>): Promise<void> {
@@ -172,7 +177,7 @@ export class LiveWorld {
   async #replace(loaded: Loaded, level: DroppedLevel | undefined): Promise<void> {
     if (this.#closed) return await loaded.run.close();
     const previous = this.run;
-    await this.#inTurn(async () => {
+    await this.betweenTicks(async () => {
       await this.overlay?.attach(loaded.run, level?.name ?? null);
       this.#clock.stop();
       [this.#loaded, this.#level, this.#error] = [loaded, level, null];

@@ -17,7 +17,11 @@ const vector = z.tuple([z.number(), z.number(), z.number()]);
 const positive = z.number().positive();
 
 const MESSAGE: z.ZodType<ViewerMessage> = z.discriminatedUnion("type", [
-  z.object({ type: z.enum(["play", "pause", "step", "restart"]) }),
+  z.object({ type: z.enum(["play", "pause", "step", "restart", "rewind", "fork"]) }),
+  z.object({ type: z.literal("seek"), time: z.number() }),
+  z.object({ type: z.literal("skip"), seconds: z.number() }),
+  z.object({ type: z.literal("open"), name: z.string() }),
+  z.object({ type: z.literal("leave"), kind: z.enum(["recording", "fork"]) }),
   z.object({ type: z.literal("speed"), speed: z.union([z.literal("max"), z.number().min(MIN_SPEED).max(MAX_SPEED)]) }),
   z.object({
     type: z.literal("inspect"),

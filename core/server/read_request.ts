@@ -27,16 +27,22 @@ export async function readPlayer(request: Request, { store }: Run): Promise<stri
 }
 
 export async function readLevel(request: Request): Promise<DroppedLevel> {
-  const name = checkName(new URL(request.url).searchParams.get("name"), 'The parameter "name"');
-  return { name, bytes: await readBytes(request, MAX_UPLOAD_BYTES) };
+  return { name: readName(request), bytes: await readBytes(request, MAX_UPLOAD_BYTES) };
 }
 
-async function readBytes({ body }: Request, limit: number): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
+/** That of an uploaded file. */
+export function readName({ url }: Request): string {
+  return checkName(new URL(url).searchParams.get("name"), 'The parameter "name"');
+}
+
+export async function* limited({ body }: Request, limit: number): AsyncGenerator<Uint8Array> {
   let size = 0;
   for await (const chunk of body ?? []) {
     if ((size += chunk.length) > limit) throw new InputError(`The request is larger than the limit of ${limit} bytes.`);
-    chunks.push(chunk);
+    yield chunk;
   }
-  return new Uint8Array(Buffer.concat(chunks));
+}
+
+async function readBytes(request: Request, limit: number): Promise<Uint8Array> {
+  return new Uint8Array(Buffer.concat(await Array.fromAsync(limited(request, limit))));
 }

@@ -43,8 +43,7 @@ export class ViewerPeer {
   }
 
   /** Sends a message unless it repeats the last one of its type. */
-  update(message: ServerMessage): void {
-    const text = JSON.stringify(message);
+  update(message: ServerMessage, text = JSON.stringify(message)): void {
     if (this.#latest.get(message.type) === text) return;
     this.#latest.set(message.type, text);
     this.outlet.send(text);

@@ -6,6 +6,7 @@ import type { Cause } from "./commands.ts";
 import type { Layout } from "./layout.ts";
 import type { AgentSummary, Fault, MindView, Timings } from "./report.ts";
 import type { ActionRecord, Series, Timeline } from "./viewer_history.ts";
+import type { Layer, Mark, Travel } from "./viewer_recordings.ts";
 
 /** JSON both ways. */
 export const WORLD_SOCKET = "/socket/world";
@@ -31,9 +32,11 @@ export type Numbered = readonly [serial: number, entity: EntityRecord];
 /** Everything needed to draw a run. It replaces whatever the viewer had. */
 export interface WorldMessage {
   type: "world";
-  /** Counts the runs that this server has loaded. */
+  /** Counts the runs and recordings that this server has shown. */
   epoch: number;
   access: Access;
+  /** Null for a player. */
+  layer: Layer | null;
   name: string;
   seed: number;
   params: JsonMap;
@@ -91,12 +94,18 @@ export type ServerMessage =
   | { type: "charts"; series: readonly Series[] }
   | { type: "timings"; timings: Timings }
   | { type: "seat"; seat: SeatView | null }
+  | { type: "marks"; marks: readonly Mark[] }
+  /** The share of the way that the fork being made has come. Null if none is. */
+  | { type: "forking"; share: number | null }
   | { type: "refused"; reason: string };
 
 /** These need the edit token. */
 export type Control =
   | { type: "play" | "pause" | "step" | "restart" }
-  | { type: "speed"; speed: number | "max" };
+  | { type: "speed"; speed: number | "max" }
+  /** These two move within a recording. */
+  | { type: "seek"; time: number }
+  | { type: "skip"; seconds: number };
 
 export const TOPICS = ["timeline", "charts", "timings"] as const;
 export type Topic = typeof TOPICS[number];
@@ -139,4 +148,4 @@ export type Driving =
   | { type: "take" | "release" | "stop"; id: string }
   | { type: "do"; id: string; orders: readonly Order[] };
 
-export type ViewerMessage = Control | Looking | Camera | Driving;
+export type ViewerMessage = Control | Travel | Looking | Camera | Driving;

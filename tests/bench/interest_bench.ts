@@ -14,7 +14,7 @@ export default async function measure(): Promise<object> {
     const from = (distance: number): Audience => new Audience(null).look([width / 2, 0, depth / 2], distance);
     const views = { everything: new Audience(null), wholeFloor: from(2.4 * Math.max(width, depth)), from40m: from(40) };
     const sides = Object.entries(views).map(([name, audience]) => ({ name, audience, ms: 0 }));
-    const feed = new Feed(run, 1);
+    const feed = new Feed(run, 1, null);
     const idle = { name: "shared", audience: new Audience(null), ms: 0 };
     // A browser that is behind is sent nothing, so its turn times only the reading of the poses, which all share.
     Object.assign(idle.audience.poses.outlet, { bufferedAmount: Infinity });

@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { after, before, describe, it } from "#bdd";
-import { DataFolder } from "../../core/collab/data_folder.ts";
-import { Documents } from "../../core/collab/documents.ts";
-import { OutsideMinds } from "../../core/outside/server/outside_minds.ts";
 import { hostNames } from "../../core/server/addresses.ts";
 import { createApp } from "../../core/server/app.ts";
 import { Broadcaster } from "../../core/server/broadcaster.ts";
 import { Guards } from "../../core/server/guards.ts";
-import { LiveWorld } from "../../core/server/live_world.ts";
+import { Layers } from "../../core/server/layers.ts";
+import { LiveSession } from "../../core/server/live_session.ts";
+import type { LiveWorld } from "../../core/server/live_world.ts";
 import { Sockets } from "../../core/server/sockets.ts";
 import { newTokens, playerToken } from "../../core/server/tokens.ts";
 import { MAX_BUFFERED_BYTES } from "../../core/server/viewer_peer.ts";
@@ -20,35 +18,33 @@ import { pacingScenario, ScenarioFolder } from "./scenario_folder.ts";
 const PLAYER_PATHS = ["/", "/viewer.js", "/viewer.css", WORLD_SOCKET, POSE_SOCKET];
 const VIEWER_PATHS = ["/api/world", "/api/rooms", "/api/edits", "/sync/scene"];
 const PATHS = [...PLAYER_PATHS, ...VIEWER_PATHS, "/api/links", "/nothing"];
-const EDITOR_REQUESTS = [["GET", "/api/links"], ["POST", "/api/players"], ["PUT", "/api/level"], [
-  "DELETE",
-  "/api/level",
-]];
+const EDITOR_REQUESTS = [
+  ["GET", "/api/links"],
+  ["POST", "/api/players"],
+  ["PUT", "/api/level"],
+  ["DELETE", "/api/level"],
+  ["GET", "/api/recording"],
+  ["PUT", "/api/recording"],
+  ["GET", "/api/recordings"],
+];
 
 describe("the app, with no port", () => {
   const tokens = newTokens();
   let scenario: ScenarioFolder;
-  let folder: DataFolder;
-  let documents: Documents;
+  let layers: Layers;
   let world: LiveWorld;
-  let minds: OutsideMinds;
   let broadcaster: Broadcaster;
 
   before(async () => {
     scenario = new ScenarioFolder(pacingScenario("pacing"));
-    folder = new DataFolder(join(scenario.folder, "data"));
-    documents = await Documents.open(folder, assert.fail);
-    world = await LiveWorld.start(scenario, documents);
-    minds = new OutsideMinds(world);
-    broadcaster = new Broadcaster(world);
+    const session = await LiveSession.open({ load: scenario.load, onNotice: assert.fail }, { kind: "live", from: 0 });
+    [layers, world] = [new Layers(session, undefined), session.world];
+    broadcaster = new Broadcaster(layers);
   });
 
   after(async () => {
     broadcaster?.close();
-    minds?.close();
-    await world?.close();
-    await documents?.close();
-    folder?.close();
+    await layers?.close();
     scenario.remove();
   });
 
@@ -59,10 +55,8 @@ describe("the app, with no port", () => {
   ): Promise<Response> {
     const viewer = { script: "", styles: "" };
     const app = createApp({
-      world,
+      layers,
       broadcaster,
-      documents,
-      minds,
       sockets: new Sockets(),
       viewer,
       tokens,
@@ -107,7 +101,7 @@ describe("the app, with no port", () => {
     assert.ok(!(await response.text()).includes(tokens.edit));
   });
 
-  it("lets only the edit link hand out links and change the level", async () => {
+  it("lets only the edit link hand out links, change the level, and fetch or open recordings", async () => {
     for (const token of [tokens.view, playerToken("ada", tokens)]) {
       for (const [method, path] of EDITOR_REQUESTS) {
         assert.equal((await ask(path, { token, method })).status, 403, path);

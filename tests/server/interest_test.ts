@@ -30,7 +30,7 @@ const PIXEL_BOUND = 1.15;
 
 function watch(use) {
   return withRun(SQUARE, async (run) => {
-    const feed = new Feed(run, 1);
+    const feed = new Feed(run, 1, null);
     const tick = async (...audience) => {
       await run.step();
       feed.send(audience.map(({ peer }) => peer), audience.map(({ poses }) => poses));

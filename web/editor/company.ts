@@ -50,20 +50,30 @@ export class Company {
     return { ...this.identity, cursor: this.cursor.value, ...this.doing() };
   }
 
+  /** Moves to another room, or back to one. */
   join(provider: WebsocketProvider): void {
+    if (provider === this.#provider) return;
+    this.#provider?.awareness.off("change", this.#count);
+    this.#provider?.off("sync", this.#greet);
     this.#provider = provider;
-    const { awareness } = provider;
-    awareness.on("change", () => {
-      const others = [...awareness.getStates()].filter(([client]) => client !== awareness.clientID);
-      this.peers.value = others.flatMap(([client, state]) => toPeer(client, state) ?? []);
-    });
-    provider.on("sync", (synced) => {
-      if (!synced) return;
-      this.#chooseColour();
-      // Others remember that this client left, and believe otherwise only of a newer state.
-      this.#send();
-    });
+    provider.awareness.on("change", this.#count);
+    provider.on("sync", this.#greet);
+    this.#count();
+    this.#greet(provider.synced);
   }
+
+  readonly #count = (): void => {
+    const { awareness } = this.#provider!;
+    const others = [...awareness.getStates()].filter(([client]) => client !== awareness.clientID);
+    this.peers.value = others.flatMap(([client, state]) => toPeer(client, state) ?? []);
+  };
+
+  readonly #greet = (synced: boolean): void => {
+    if (!synced) return;
+    this.#chooseColour();
+    // Others remember that this client left, and believe otherwise only of a newer state.
+    this.#send();
+  };
 
   #chooseColour(): void {
     const taken = new Set(this.peers.value.map(({ colour }) => colour));

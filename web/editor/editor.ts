@@ -1,17 +1,15 @@
-import { effect, signal } from "@preact/signals";
+import { effect, signal, untracked } from "@preact/signals";
 import type { Concept } from "../../core/ontology/concept.ts";
 import type { Json, JsonMap } from "../../core/basics/json.ts";
-import { CONCEPT, keyOf, type Refusals, type Rooms, ROOMS_PATH, splitKey } from "../../core/wire/documents.ts";
+import { CONCEPT, keyOf, type Refusals, splitKey } from "../../core/wire/documents.ts";
+import type { LiveLayer } from "../../core/wire/viewer_recordings.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
-import { ask } from "../link/api.ts";
 import { Awaited } from "./awaited.ts";
 import { Company } from "./company.ts";
 import { ContextDocument } from "./context_document.ts";
 import { outlineOf, type Placed } from "./geometry.ts";
 import { defaultsOf } from "./new_values.ts";
 import { type Edit, SceneDocument } from "./scene_document.ts";
-
-const RETRY_MS = 1000;
 
 /** An entity as the editor shows it: the world's values, under any edits that have not reached the world. */
 export interface Subject extends Placed {
@@ -23,6 +21,7 @@ export type Drawer = "palette" | "entities";
 
 /** The state of editing in this browser. A view link has one too, which writes nothing. */
 export class Editor {
+  /** That of the world shown. A recording has none. */
   readonly scene = signal<SceneDocument | null>(null);
   readonly context = signal<ContextDocument | null>(null);
   /** The concept being placed or drawn. Null while selecting. */
@@ -40,6 +39,8 @@ export class Editor {
   /** This browser's edits from a store that the server no longer has. */
   readonly stranded = signal<readonly Edit[]>([]);
   readonly company: Company;
+  /** The saved scene stays connected beneath recordings and forks, with its undo history and whatever is unsaved. */
+  readonly #scenes: Partial<Record<LiveLayer["kind"], SceneDocument>> = {};
   readonly #awaited = new Awaited();
 
   constructor(readonly state: ViewerState, readonly mayWrite: boolean) {
@@ -47,7 +48,10 @@ export class Editor {
       selected: state.selected.value,
       draft: this.draft.value && outlineOf(this.draft.value),
     }));
-    this.#openScene();
+    effect(() => {
+      const { live } = state;
+      untracked(() => this.scene.value = live && this.#sceneOf(live));
+    });
     effect(() => this.#followContext(this.scene.value?.notes.value?.contextRoom));
     effect(() =>
       state.world.value?.store.listen((change) => {
@@ -55,8 +59,8 @@ export class Editor {
       })
     );
     effect(() => void (this.canEdit || (this.tool.value = null)));
-    addEventListener("beforeunload", (event) => this.scene.value?.unsaved.size && event.preventDefault());
-    addEventListener("pagehide", () => this.scene.value?.bequeath());
+    addEventListener("beforeunload", (event) => this.#scenes.live?.unsaved.size && event.preventDefault());
+    addEventListener("pagehide", () => this.#scenes.live?.bequeath());
   }
 
   /** Whoever is driving a body needs the clicks for that. */
@@ -114,20 +118,23 @@ export class Editor {
     this.busy.value = null;
   }
 
-  async #openScene(): Promise<void> {
-    const rooms: Rooms | null = await ask(ROOMS_PATH).then((response) => response.json()).catch(() => null);
-    if (!rooms) return void setTimeout(() => this.#openScene(), RETRY_MS);
-    const previous = this.scene.value;
-    if (previous && this.mayWrite) this.stranded.value = [...this.stranded.value, ...previous.entries];
-    previous?.close();
-    this.scene.value = new SceneDocument(rooms.scene, this.mayWrite, () => this.#openScene());
-    this.company.join(this.scene.value.provider);
+  #sceneOf({ kind, room }: LiveLayer): SceneDocument {
+    const previous = this.#scenes[kind];
+    if (previous?.room !== room) {
+      const isLost = kind === "live" && this.mayWrite;
+      if (previous && isLost) this.stranded.value = [...this.stranded.value, ...previous.entries];
+      previous?.close();
+      this.#scenes[kind] = new SceneDocument(room, this.mayWrite);
+    }
+    const scene = this.#scenes[kind]!;
+    this.company.join(scene.provider);
+    return scene;
   }
 
   #followContext(room: string | undefined): void {
     const current = this.context.peek();
-    if (room === undefined || room === current?.room) return;
+    if (room === current?.room) return;
     current?.close();
-    this.context.value = new ContextDocument(room);
+    this.context.value = room === undefined ? null : new ContextDocument(room);
   }
 }

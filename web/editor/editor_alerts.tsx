@@ -32,7 +32,7 @@ export function EditorAlerts({ editor }: { editor: Editor }): VNode {
           {notes.damage}
         </Alert>
       )}
-      {stranded.value.length > 0 && (
+      {stranded.value.length > 0 && editor.state.live?.kind === "live" && (
         <Alert
           title="The server has started a new document"
           action={{ label: "Restore my copy", run: restore }}

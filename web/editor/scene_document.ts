@@ -34,7 +34,7 @@ export class SceneDocument {
   #changes = 0;
   readonly #inherited: string[] = [];
 
-  constructor(readonly room: string, canWrite: boolean, onStale: () => void) {
+  constructor(readonly room: string, canWrite: boolean) {
     const provider = this.provider = connect(room, this.#doc);
     provider.messageHandlers[MESSAGE.saved] = (_, from) => this.#confirm(decoding.readVarUint(from));
     provider.messageHandlers[MESSAGE.notes] = (_, from) => {
@@ -42,7 +42,8 @@ export class SceneDocument {
     };
     provider.on("sync", (synced) => synced && this.#greet());
     provider.on("connection-close", () => this.#link.value = "offline");
-    provider.on("closed", ({ code, reason }) => code === CLOSE.staleRoom ? onStale() : this.rejection.value = reason);
+    // The room that takes the place of a stale one is named by the world socket.
+    provider.on("closed", ({ code, reason }) => code === CLOSE.staleRoom || (this.rejection.value = reason));
     this.#map.observe(({ keysChanged }, { origin }) => this.#note(keysChanged, origin !== provider));
     // This comes after the provider's own listener, so the question follows the update that it is about.
     this.#doc.on("update", (_, origin) => origin !== provider && this.#askIfSaved());

@@ -1,15 +1,26 @@
 // Files that go into and come out of the viewer.
 import { EXPORT_PATH, LEVEL_PATH } from "../../core/wire/documents.ts";
+import { RECORDING_ENDING, RECORDING_PATH } from "../../core/wire/viewer_recordings.ts";
 import { ask } from "../link/api.ts";
 import type { Editor } from "./editor.ts";
 
 export const LEVEL_ENDINGS = ".map,.wkt,.gltf,.glb";
 
+export function chooseFile(accept: string, use: (file: File) => void): void {
+  const input = Object.assign(document.createElement("input"), { type: "file", accept });
+  input.onchange = () => input.files?.[0] && use(input.files[0]);
+  input.click();
+}
+
+/** Downloads an address under this name, or with an empty one under the server's. */
+export function save(href: string, download: string): void {
+  Object.assign(document.createElement("a"), { href, download }).click();
+}
+
 export function exportEdits(editor: Editor): Promise<void> {
   return editor.attempt("Exporting…", async () => {
     const href = URL.createObjectURL(await (await ask(EXPORT_PATH)).blob());
-    const download = `${editor.state.world.value?.about.name}.edits.json`;
-    Object.assign(document.createElement("a"), { href, download }).click();
+    save(href, `${editor.state.world.value?.about.name}.edits.json`);
     URL.revokeObjectURL(href);
   });
 }
@@ -21,6 +32,14 @@ export function useLevel(editor: Editor, file: File | null): Promise<void> {
       ? ask(LEVEL_PATH, { method: "PUT", body: file }, { name: file.name })
       : ask(LEVEL_PATH, { method: "DELETE" });
   });
+}
+
+/** Shows it to everyone, while the live world waits. */
+export function openRecording(editor: Editor, file: File): Promise<void> {
+  return editor.attempt(
+    `Opening ${file.name}…`,
+    () => ask(RECORDING_PATH, { method: "PUT", body: file }, { name: file.name }),
+  );
 }
 
 /** Even a drop that is refused is taken, or the browser would leave the page for the file. */
@@ -36,8 +55,11 @@ export function listenForDrops(editor: Editor): void {
   addEventListener("drop", (event) => {
     if (!hover(event, false)) return;
     const { files } = event.dataTransfer!;
-    if (!editor.mayWrite) editor.failure.value = "This link can only watch. Loading a level needs the edit link.";
-    else if (files.length === 1) useLevel(editor, files[0]);
-    else editor.failure.value = "Drop one file at a time. Save a glTF that has separate buffers as one .glb.";
+    const { failure, mayWrite, state } = editor;
+    if (!mayWrite) failure.value = "This link can only watch. Loading a level or a recording needs the edit link.";
+    else if (files.length !== 1) {
+      failure.value = "Drop one file at a time. Save a glTF that has separate buffers as one .glb.";
+    } else if (!state.live || files[0].name.toLowerCase().endsWith(RECORDING_ENDING)) openRecording(editor, files[0]);
+    else useLevel(editor, files[0]);
   });
 }

@@ -1,11 +1,15 @@
+import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
+import { RECORDINGS_PATH, type StoredRun } from "../../core/wire/viewer_recordings.ts";
+import { ask } from "../link/api.ts";
 import { Icon } from "../panels/icon.tsx";
+import { RecordingItems } from "../recording/recording_items.tsx";
 import type { Editor } from "./editor.ts";
+import { MenuItem, SCENE_MENU } from "./menu_item.tsx";
 import type { SaveState } from "./scene_document.ts";
-import { exportEdits, LEVEL_ENDINGS, useLevel } from "./scene_files.ts";
+import { chooseFile, exportEdits, LEVEL_ENDINGS, useLevel } from "./scene_files.ts";
 import type { Workbench } from "./workbench.ts";
 
-const MENU = "scene-menu";
 const SAVE_STATES: Record<SaveState, [name: string, meaning: string]> = {
   connecting: ["Opening…", "The edits are being fetched."],
   saved: ["Saved", "All your edits are on the server's disk."],
@@ -15,6 +19,13 @@ const SAVE_STATES: Record<SaveState, [name: string, meaning: string]> = {
 };
 
 export function SaveStatus({ editor }: { editor: Editor }): VNode {
+  const { live } = editor.state;
+  if (!live) return <span class="chip" title="Fork it to make changes.">Read only</span>;
+  if (live.kind === "fork") {
+    return (
+      <span class="chip" title="A fork's edits end with it. The saved edits are not touched.">Edits not kept</span>
+    );
+  }
   const state = editor.scene.value?.saveState ?? "connecting";
   const [name, meaning] = SAVE_STATES[state];
   return <span class={`chip save ${state}`} title={meaning} aria-live="polite">{name}</span>;
@@ -29,47 +40,52 @@ export function SceneMenu({ bench: { editor, restart } }: { bench: Workbench }):
     if (level === null) restart();
     else useLevel(editor, null);
   };
-  const chooseLevel = (): void => {
-    const input = Object.assign(document.createElement("input"), { type: "file", accept: LEVEL_ENDINGS });
-    input.onchange = () => input.files?.[0] && useLevel(editor, input.files[0]);
-    input.click();
+  const { live } = editor.state;
+  const stored = useSignal<readonly StoredRun[]>([]);
+  const listRuns = (): void => {
+    if (editor.mayWrite) editor.attempt(null, async () => stored.value = await (await ask(RECORDINGS_PATH)).json());
   };
   return (
     <>
-      <button type="button" class="icon menu" aria-label="Scene menu" title="Scene menu" popovertarget={MENU}>
+      <button
+        type="button"
+        class="icon menu"
+        aria-label="Scene menu"
+        title="Scene menu"
+        popovertarget={SCENE_MENU}
+        onClick={listRuns}
+      >
         <Icon name="menu" />
       </button>
-      <div id={MENU} class="card popup scene-menu" popover="auto">
-        <Item label="Export the edits" run={() => exportEdits(editor)}>A file for incarna run --edits</Item>
-        {editor.mayWrite && (
+      <div id={SCENE_MENU} class="card popup scene-menu" popover="auto">
+        <MenuItem label="Export the edits" run={() => exportEdits(editor)} disabled={!live}>
+          A file for incarna run --edits
+        </MenuItem>
+        {editor.mayWrite && live?.kind === "fork" && (
+          <MenuItem label="Restart the fork" run={restart}>Its edits stay, and apply from its start</MenuItem>
+        )}
+        {editor.mayWrite && live?.kind === "live" && (
           <>
-            <Item label="Load a level…" run={chooseLevel}>Or drop a .map, .wkt, .gltf or .glb on the page</Item>
+            <MenuItem label="Load a level…" run={() => chooseFile(LEVEL_ENDINGS, (file) => useLevel(editor, file))}>
+              Or drop a .map, .wkt, .gltf or .glb on the page
+            </MenuItem>
             {level !== null && (
-              <Item label="Use the script's level" run={() => useLevel(editor, null)}>{`In place of ${level}`}</Item>
+              <MenuItem label="Use the script's level" run={() => useLevel(editor, null)}>
+                {`In place of ${level}`}
+              </MenuItem>
             )}
-            <Item label="Restart the run" run={restart}>The edits stay</Item>
-            <Item label="Revert to the script" run={revert} disabled={!scene || (!scene.edits.size && level === null)}>
+            <MenuItem label="Restart the run" run={restart}>The edits stay</MenuItem>
+            <MenuItem
+              label="Revert to the script"
+              run={revert}
+              disabled={!scene || (!scene.edits.size && level === null)}
+            >
               Clears everyone's edits and restarts. Undo brings them back
-            </Item>
+            </MenuItem>
           </>
         )}
+        {editor.mayWrite && <RecordingItems editor={editor} stored={stored.value} />}
       </div>
     </>
-  );
-}
-
-interface ItemProps {
-  label: string;
-  children: string;
-  disabled?: boolean;
-  run(): void;
-}
-
-function Item({ label, children, disabled, run }: ItemProps): VNode {
-  return (
-    <button type="button" disabled={disabled} onClick={run} popovertarget={MENU} popovertargetaction="hide">
-      {label}
-      <span class="note">{children}</span>
-    </button>
   );
 }

@@ -11,7 +11,7 @@ const CAPTIONS = { wall: "Wall", region: "Region", floor: "Floor", door: "Door",
 export function ToolRail({ bench: { editor, commands } }: { bench: Workbench }): VNode {
   const [tool, drawer, scene, disabled] = [editor.tool.value, editor.drawer.value, editor.scene.value, !editor.canEdit];
   const find = <CommandButton command={commands.entities} icon="list" caption="Find" pressed={drawer === "entities"} />;
-  if (!editor.mayWrite) return <nav class="card rail" aria-label="Tools">{find}</nav>;
+  if (!editor.mayWrite || !editor.state.live) return <nav class="card rail" aria-label="Tools">{find}</nav>;
   const tools = Object.keys(TOOLS) as (keyof typeof TOOLS)[];
   return (
     <nav class="card rail" aria-label="Tools">

@@ -9,7 +9,7 @@ import { TimeSpent } from "./time_spent.tsx";
 import { Timeline } from "./timeline.tsx";
 import { useKey } from "./use_key.ts";
 
-const HEIGHTS = { closed: "36px", open: "clamp(170px, 30vh, 300px)" };
+const HEIGHTS = { closed: "36px", open: "clamp(170px, 30vh, 300px)", strip: "var(--scrubber-height)" };
 
 const TABS: readonly { name: string; topic: Topic | null; Page(props: { state: ViewerState }): VNode }[] = [
   { name: "Timeline", topic: "timeline", Page: Timeline },
@@ -20,16 +20,17 @@ const TABS: readonly { name: string; topic: Topic | null; Page(props: { state: V
 ];
 const ARROWS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-/** The pages along the bottom. The server sends a page's data only while it is open. */
-export function Dock({ state }: { state: ViewerState }): VNode {
+/** The pages along the bottom. The server sends a page's data only while it is open. `children` lies above them. */
+export function Dock({ state, children }: { state: ViewerState; children: VNode | null }): VNode {
   const [current, setCurrent] = useState(0);
   const [open, setOpen] = useState(false);
   const { name, topic, Page } = TABS[current];
   useKey("i", () => setOpen(!open));
   useLayoutEffect(() => {
     state.inspection.topic.value = open ? topic : null;
-    document.documentElement.style.setProperty("--dock-height", open ? HEIGHTS.open : HEIGHTS.closed);
-  }, [open, topic]);
+    const heights = [open ? HEIGHTS.open : HEIGHTS.closed, children ? HEIGHTS.strip : "0px"];
+    document.documentElement.style.setProperty("--dock-height", `calc(${heights.join(" + ")})`);
+  }, [open, topic, Boolean(children)]);
 
   const show = (index: number): void => {
     setOpen(!open || index !== current);
@@ -44,6 +45,7 @@ export function Dock({ state }: { state: ViewerState }): VNode {
   };
   return (
     <section class="dock" aria-label="Analysis">
+      {children}
       <header>
         <div role="tablist" onKeyDown={onKeyDown}>
           {TABS.map(({ name }, index) => (

@@ -1,19 +1,16 @@
 import { effect } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { ServerLink } from "../link/server_link.ts";
-import type { ViewerState } from "../model/viewer_state.ts";
+import type { Workbench } from "../editor/workbench.ts";
+import type { PanelProps } from "../panels/top_bar.tsx";
 import { PlayerPanel } from "../player/player_panel.tsx";
+import { LayerBanner } from "../recording/layer_banner.tsx";
+import { Scrubber } from "../recording/scrubber.tsx";
 import { Dock } from "./dock.tsx";
 import { useKey } from "./use_key.ts";
 
-interface Props {
-  state: ViewerState;
-  link: ServerLink;
-}
-
 /** The dock and the banners for someone who watches, or the one panel of a player. */
-export function InspectPanels({ state, link }: Props): VNode | null {
+export function InspectPanels({ state, commands, bench }: PanelProps & { bench: Workbench | null }): VNode | null {
   // A player's own body stays selected, which draws its sight and earshot.
   useEffect(() =>
     effect(() => {
@@ -22,15 +19,18 @@ export function InspectPanels({ state, link }: Props): VNode | null {
   useKey("b", () => state.summary && state.showBeliefs(!state.inspection.asBelieved.value));
   useKey("t", () => {
     const id = state.summary ? state.selected.value : state.driving.value;
-    if (id !== null && state.canControl) link.send({ type: id === state.driving.value ? "release" : "take", id });
+    if (id !== null && state.canControl && state.live) {
+      state.send({ type: id === state.driving.value ? "release" : "take", id });
+    }
   });
 
-  const { player, believer, driving: { value: driven } } = state;
+  const { player, believer, recording, driving: { value: driven } } = state;
   if (!state.world.value) return null;
   if (player !== null) return <PlayerPanel state={state} id={player} />;
   return (
     <>
       <div class="banners">
+        {bench && <LayerBanner editor={bench.editor} />}
         {believer !== null && (
           <p>
             The world as {believer} believes it
@@ -44,7 +44,7 @@ export function InspectPanels({ state, link }: Props): VNode | null {
           </p>
         )}
       </div>
-      <Dock state={state} />
+      <Dock state={state}>{recording && <Scrubber state={state} commands={commands} layer={recording} />}</Dock>
     </>
   );
 }

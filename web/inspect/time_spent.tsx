@@ -7,6 +7,7 @@ const PARTS = [["stages", "Stage"], ["plugins", "Plugin"], ["minds", "Mind"]] as
 /** Wall-clock time for each tick, averaged over the last few seconds. All bars have one scale. */
 export function TimeSpent({ state }: { state: ViewerState }): VNode {
   const readings = state.inspection.timings.value;
+  if (state.recording) return <p class="note empty">A recording holds no timings. Fork it to measure them.</p>;
   if (readings.length === 0) {
     return <p class="note empty">Time is measured while this page is open and the world runs.</p>;
   }

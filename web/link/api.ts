@@ -1,12 +1,16 @@
 /** Asks the server with this page's token. Rejects with a message that is fit to show. */
 export async function ask(path: string, init?: RequestInit, params: Record<string, string> = {}): Promise<Response> {
-  const response = await fetch(`${addressOf(path)}?${new URLSearchParams({ ...params, token: token() })}`, init).catch(
+  const response = await fetch(addressWithToken(path, params), init).catch(
     () => {
       throw new Error("The server cannot be reached.");
     },
   );
   if (!response.ok) throw new Error(await response.text());
   return response;
+}
+
+export function addressWithToken(path: string, params: Record<string, string> = {}): string {
+  return `${addressOf(path)}?${new URLSearchParams({ ...params, token: token() })}`;
 }
 
 export function token(): string {

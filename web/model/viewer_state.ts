@@ -13,6 +13,7 @@ import {
   type Status,
   type ViewerMessage,
 } from "../../core/wire/viewer_messages.ts";
+import type { LiveLayer, Mark, RecordingLayer } from "../../core/wire/viewer_recordings.ts";
 import { walkTo } from "../player/orders.ts";
 import { BelievedWorld } from "./believed_world.ts";
 import { InspectionState } from "./inspection_state.ts";
@@ -47,6 +48,9 @@ export class ViewerState {
   readonly aim = signal<string | null>(null);
   /** The time in whole tenths of a second, for panels that need not be drawn for every tick. */
   readonly coarseTime = computed(() => Math.ceil(this.status.value.time * 10) / 10);
+  readonly marks = signal<readonly Mark[]>([]);
+  /** The share of the way that the fork being made has come. */
+  readonly forking = signal<number | null>(null);
   /** Set by the scene. */
   readonly camera = signal<Omit<Camera, "type" | "exact"> | null>(null);
   /** Set by the link. */
@@ -64,6 +68,17 @@ export class ViewerState {
   get player(): string | null {
     const access = this.world.value?.about.access;
     return access ? playedBy(access) : null;
+  }
+
+  /** Of this and `recording`, a watcher has one and a player neither. */
+  get live(): LiveLayer | null {
+    const layer = this.world.value?.about.layer;
+    return layer && layer.kind !== "recording" ? layer : null;
+  }
+
+  get recording(): RecordingLayer | null {
+    const layer = this.world.value?.about.layer;
+    return layer?.kind === "recording" ? layer : null;
   }
 
   /** The agent whose beliefs are drawn in place of the true world. */
@@ -116,6 +131,8 @@ export class ViewerState {
     else if (message.type === "status") this.status.value = message.status;
     else if (message.type === "results") this.results.value = message.results;
     else if (message.type === "seat") this.seat.value = message.seat;
+    else if (message.type === "marks") this.marks.value = message.marks;
+    else if (message.type === "forking") this.forking.value = message.share;
     else if (message.type === "refused") this.refusal.value = message.reason;
     else this.inspection.receive(message);
     if (DRAWN.includes(message.type)) this.revision.value++;
@@ -133,7 +150,10 @@ export class ViewerState {
   }
 
   #replaceWorld(world: Replica): void {
-    if (world.about.epoch !== this.world.value?.about.epoch) this.inspection.clear();
+    if (world.about.epoch !== this.world.value?.about.epoch) {
+      this.inspection.clear();
+      this.marks.value = [];
+    }
     this.world.value = world;
     this.#reckon([], 0);
   }

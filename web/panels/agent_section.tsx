@@ -22,7 +22,7 @@ export function AgentSection({ state }: { state: ViewerState }): VNode | null {
         {mind ?? "None"}{" "}
         <span class={`chip ${driver ? "driven" : status}`}>{driver ? `taken over by ${driver}` : status}</span>
       </p>
-      {state.canControl && <TakeOver key={id} state={state} id={id} taken={driver !== null} />}
+      {state.canControl && state.live && <TakeOver key={id} state={state} id={id} taken={driver !== null} />}
       <label class="switch" title="Key: B">
         <input
           type="checkbox"

@@ -1,6 +1,7 @@
 import { type Signal, signal } from "@preact/signals";
 import type { Control } from "../../core/wire/viewer_messages.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
+import { createRecordingCommands, type RecordingCommands } from "../recording/recording_commands.ts";
 import type { SceneView } from "../scene/scene_view.ts";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, "max"] as const;
@@ -18,6 +19,7 @@ export interface Command {
 export type Commands =
   & Record<"play" | "step" | "slower" | "faster" | "restart" | "deselect", Command>
   & Record<"plan" | "walls" | "names" | "frame" | "help", Command>
+  & RecordingCommands
   & { setSpeed(speed: number | "max"): void; helpOpen: Signal<boolean> };
 
 export function createCommands(state: ViewerState, send: (control: Control) => void, view: SceneView | null): Commands {
@@ -31,6 +33,7 @@ export function createCommands(state: ViewerState, send: (control: Control) => v
   const rate = (speed: number | "max"): number => speed === "max" ? Infinity : speed;
   const current = (): number => rate(state.status.value.speed);
   return {
+    ...createRecordingCommands(state),
     setSpeed,
     helpOpen,
     help: { label: "Help", keys: ["?"], run: () => helpOpen.value = true },

@@ -21,6 +21,7 @@ export function helpSections(commands: Commands, bench: Workbench | null): HelpS
     ],
   } satisfies HelpSections;
   if (!bench.editor.mayWrite) return { ...view, ...inspect };
+  const { rewind, stepBack, back, ahead, previousMark, nextMark, start, end, fork, leave } = commands;
   return {
     Build: [select, wall, region, floor, door, person, palette, place, ["Place several", "Shift+click"]],
     Edit: [
@@ -36,6 +37,7 @@ export function helpSections(commands: Commands, bench: Workbench | null): HelpS
     ],
     ...view,
     Run: [play, step, slower, faster, restart],
+    Recording: [rewind, stepBack, back, ahead, previousMark, nextMark, start, end, fork, leave],
     ...inspect,
   };
 }

@@ -7,7 +7,6 @@ import { Palette } from "../editor/palette.tsx";
 import { ToolHint, ToolRail } from "../editor/tool_rail.tsx";
 import type { Workbench } from "../editor/workbench.ts";
 import { InspectPanels } from "../inspect/inspect_panels.tsx";
-import type { ServerLink } from "../link/server_link.ts";
 import type { SceneView } from "../scene/scene_view.ts";
 import { helpSections } from "./help_sections.ts";
 import { HelpSheet } from "./help_sheet.tsx";
@@ -17,14 +16,13 @@ import { Problems } from "./problems.tsx";
 import { type PanelProps, TopBar } from "./top_bar.tsx";
 
 interface Props extends PanelProps {
-  link: ServerLink;
   view: SceneView | null;
   /** Null for a player, and until the server has said what this link allows. */
   workbench: ReadonlySignal<Workbench | null>;
 }
 
 /** Everything round and over the 3D picture. */
-export function Panels({ state, commands, link, view, workbench }: Props): VNode {
+export function Panels({ state, commands, view, workbench }: Props): VNode {
   const bench = workbench.value;
   const drawer = bench?.editor.drawer.value;
   return (
@@ -45,7 +43,7 @@ export function Panels({ state, commands, link, view, workbench }: Props): VNode
           {view && <ToolHint editor={bench.editor} view={view} />}
         </>
       )}
-      <InspectPanels state={state} link={link} />
+      <InspectPanels state={state} commands={commands} bench={bench} />
       <Problems state={state}>{bench && <EditorAlerts editor={bench.editor} />}</Problems>
       <HelpSheet open={commands.helpOpen} sections={helpSections(commands, bench)} />
       {!view && (

@@ -20,7 +20,8 @@ export function Problems({ state, children }: { state: ViewerState; children: Co
 
 function StatusError({ state }: { state: ViewerState }): VNode | null {
   const { error } = state.status.value;
-  return error === null ? null : <Alert title="Error. Showing the last good world.">{error}</Alert>;
+  const title = state.recording ? "Part of this recording cannot be shown" : "Error. Showing the last good world.";
+  return error === null ? null : <Alert title={title}>{error}</Alert>;
 }
 
 interface AlertProps {

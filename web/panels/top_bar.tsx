@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import type { Layer } from "../../core/wire/viewer_recordings.ts";
 import { SaveStatus, SceneMenu } from "../editor/scene_menu.tsx";
 import { ShareMenu } from "../editor/share_menu.tsx";
 import type { Workbench } from "../editor/workbench.ts";
@@ -8,9 +9,11 @@ import { CommandButton } from "./command_button.tsx";
 import { type Commands, SPEEDS } from "./commands.ts";
 import { formatTime, formatValue } from "./format.ts";
 
-const LINK_NAMES: Record<LinkState, string> = {
+const LINK_NAMES: Record<LinkState | Layer["kind"], string> = {
   connecting: "Connecting",
   live: "Live",
+  recording: "Recording",
+  fork: "Fork",
   reconnecting: "Reconnecting",
   expired: "Link expired",
 };
@@ -28,6 +31,7 @@ interface Props extends PanelProps {
 export function TopBar({ state, commands, view, bench }: Props): VNode {
   const about = state.world.value?.about;
   const link = state.link.value;
+  const showing = link === "live" ? about?.layer?.kind ?? link : link;
   return (
     <header class="bar">
       <div class="title">
@@ -45,7 +49,7 @@ export function TopBar({ state, commands, view, bench }: Props): VNode {
         <CommandButton command={commands.frame} icon="frame" />
         <CommandButton command={commands.help} icon="help" />
         {bench && <ShareMenu editor={bench.editor} />}
-        <span class={`link ${link}`} role="status">{LINK_NAMES[link]}</span>
+        <span class={`link ${showing}`} role="status">{LINK_NAMES[showing]}</span>
       </div>
     </header>
   );
@@ -58,6 +62,9 @@ function Transport({ state, commands }: PanelProps): VNode {
   return (
     <div class="transport">
       <CommandButton command={commands.restart} icon="restart" disabled={disabled} />
+      {state.recording
+        ? <CommandButton command={commands.stepBack} icon="step-back" disabled={disabled} />
+        : <CommandButton command={commands.rewind} icon="rewind" disabled={disabled || !state.live?.recorded} />}
       <CommandButton
         command={commands.play}
         icon={playing ? "pause" : "play"}
