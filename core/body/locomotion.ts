@@ -1,8 +1,9 @@
 import { InputError } from "../basics/input_error.ts";
 import { Random } from "../basics/random.ts";
-import type { Vec2, Vec3 } from "../basics/space.ts";
+import { distance, type Vec2, type Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
 import type { Progress } from "../wire/requests.ts";
+import { changesBetween, liesOnTheWay } from "../world/layout_changes.ts";
 import type { Pedestrian, Urges } from "../world/services.ts";
 import type { ActionObserver, Doing } from "./action/doing.ts";
 import { type Dampers, MOVEMENT } from "./dampers.ts";
@@ -29,6 +30,8 @@ interface Walk extends Basis {
   memory: Knowledge;
   /** Null while steering. */
   points: readonly Vec3[] | null;
+  from: Vec3;
+  within: number;
   /** While steering, the velocity asked for, in m/s. */
   velocity: Vec2;
   reported: Progress;
@@ -71,7 +74,7 @@ export class Locomotion implements ActionObserver {
   }
 
   follow(owner: Doing, points: readonly Vec3[], speed: number, within: number): void {
-    const walk = this.#begin(owner, points);
+    const walk = this.#begin(owner, points, within);
     if (!walk) return;
     const { actor } = owner;
     const hazards = this.memories.of(actor).hazards(actor.radius);
@@ -149,9 +152,20 @@ export class Locomotion implements ActionObserver {
   #progressOf(walk: Walk, layout: Layout, pace: number): Progress {
     const progress = walk.walker?.progress ?? "stuck";
     if (progress === "arrived" || progress === "stuck" || !walk.points) return progress;
-    const stale = progress === "idle" || walk.layout !== layout || walk.knowledge !== walk.memory.version ||
+    const stale = progress === "idle" || !this.#suits(walk, layout) || walk.knowledge !== walk.memory.version ||
       Math.abs(walk.pace - pace) > NOTICEABLE_PACE_CHANGE;
     return stale ? "lost" : progress;
+  }
+
+  /** Whether a route is as good in this layout as in the one that it was planned in. If so, it now rests on this. */
+  #suits(walk: Walk, layout: Layout): boolean {
+    if (walk.layout === layout) return true;
+    const points = [walk.from, ...walk.points!];
+    const length = points.reduce((sum, point, index) => sum + distance(points[Math.max(0, index - 1)], point), 0);
+    const margin = this.simulation.world.holding.widthOf(walk.owner.actor) + walk.within;
+    if (liesOnTheWay(changesBetween(walk.layout, layout), walk.from, points.at(-1)!, length, margin)) return false;
+    walk.layout = layout;
+    return true;
   }
 
   #onFoot(body: BodyEntity): Pedestrian | undefined {
@@ -170,7 +184,7 @@ export class Locomotion implements ActionObserver {
     }));
   }
 
-  #begin(owner: Doing, points: readonly Vec3[] | null): Walk | null {
+  #begin(owner: Doing, points: readonly Vec3[] | null, within = 0): Walk | null {
     const { actor } = owner;
     if (!owner.holds("legs")) throw new InputError(`${owner.concept.name} needs "legs" among its resources to walk.`);
     const present = this.#basisOf(actor), walker = this.#onFoot(actor), memory = this.memories.of(actor);
@@ -185,6 +199,8 @@ export class Locomotion implements ActionObserver {
       walker,
       memory,
       points,
+      from: actor.at,
+      within,
       velocity: STILL,
       reported: "walking",
       pace: this.paceOf(actor),

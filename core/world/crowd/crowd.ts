@@ -1,5 +1,6 @@
 import type { Vec2, Vec3 } from "../../basics/space.ts";
 import type { Layout } from "../../wire/layout.ts";
+import { changesBetween } from "../layout_changes.ts";
 import { norm } from "../navigation/convex.ts";
 import { heightOn } from "../navigation/floor.ts";
 import type { MeshNavigation } from "../navigation/navigation.ts";
@@ -26,6 +27,7 @@ class MeshCrowd implements Crowd {
   readonly #walking: Walking;
   readonly #byId = new Map<string, Walker>();
   readonly #openDoors = new Set<string>();
+  #layout: Layout | undefined;
   #doors: ReadonlySet<string> = new Set();
 
   constructor(ground: Ground) {
@@ -37,9 +39,13 @@ class MeshCrowd implements Crowd {
     this.#doors = new Set(layout.doorways.map((doorway) => doorway.id));
     this.#ground.closedDoors.clear();
     for (const id of this.#doors) if (!this.#openDoors.has(id)) this.#ground.closedDoors.add(id);
+    const changes = changesBetween(this.#layout ?? layout, layout);
+    this.#layout = layout;
     for (const walker of this.#walking.walkers) {
-      this.#findFooting(walker);
-      if (walker.spot && walker.itinerary?.isIntact(walker.spot) === false) this.#walking.rest(walker, "lost");
+      if (!walker.isOnFloor || !this.#ground.isCurrent(walker.spot!)) this.#findFooting(walker);
+      if (walker.isOnFloor && walker.itinerary?.isIntact(walker.spot!, changes) === false) {
+        this.#walking.rest(walker, "lost");
+      }
     }
   }
 
@@ -50,7 +56,7 @@ class MeshCrowd implements Crowd {
       return;
     }
     this.#openDoors.delete(id);
-    if (!this.#doors.has(id)) return;
+    if (!this.#doors.has(id) || this.#ground.closedDoors.has(id)) return;
     this.#ground.closedDoors.add(id);
     for (const walker of this.#walking.walkers) if (walker.spot?.cell.doors.includes(id)) this.#findFooting(walker);
   }

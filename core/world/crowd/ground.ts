@@ -43,6 +43,11 @@ export class Ground {
       nearestSpot(this.#mesh, at, RESCUE_REACH, this.closedDoors);
   }
 
+  /** False if the part of the mesh that a spot is on has been built again, and perhaps if it is on a tile's very edge. */
+  isCurrent({ cell, x, z }: Spot): boolean {
+    return this.#mesh.tileAt(x, z).cells.includes(cell);
+  }
+
   /** The nearest place on the floor to a point of a route, or the point itself if there is none near. */
   onFloor(point: Vec3): Vec3 {
     const spot = nearestSpotInRoom(this.#mesh, point, POINT_REACH, NO_DOORS);

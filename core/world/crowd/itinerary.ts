@@ -1,8 +1,10 @@
 import type { Vec3 } from "../../basics/space.ts";
+import { type Bounds, boundsOf, overlap } from "../navigation/bounds.ts";
 import { norm, side } from "../navigation/convex.ts";
 import { SAME_FLOOR } from "../navigation/dimensions.ts";
 import type { Spot } from "../navigation/nav_mesh.ts";
 import { placeOf } from "../navigation/nearest_spot.ts";
+import { TILE_MARGIN } from "../navigation/tile.ts";
 import type { Zone } from "../services.ts";
 import type { Ground } from "./ground.ts";
 import { entersZone } from "./keep_out.ts";
@@ -117,8 +119,10 @@ export class Itinerary {
     this.#beyondTarget = this.#onwards[index];
   }
 
-  /** Whether the way to the next point is free, either from where the walker is or as it was planned. */
-  isIntact(spot: Spot): boolean {
+  /** Whether the way to the next point is still free, either from where the walker is or as it was planned. */
+  isIntact(spot: Spot, changes: readonly Bounds[]): boolean {
+    const leg = boundsOf([spot.x, spot.z, this.target[0], this.target[2]]);
+    if (!changes.some((change) => overlap(change, leg, TILE_MARGIN))) return true;
     if (this.#ground.isInView(spot, this.target)) return true;
     const start = this.#ground.spotFor(this.#legStart);
     return start !== null && this.#ground.isInView(start, this.target);

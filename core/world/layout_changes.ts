@@ -1,0 +1,58 @@
+// Where two layouts differ, so that an edit in one room troubles only those whom it can concern.
+import type { Vec3 } from "../basics/space.ts";
+import type { Layout } from "../wire/layout.ts";
+import { blockBounds, doorBlock, solidBlock } from "./navigation/block.ts";
+import { type Bounds, boundsOf } from "./navigation/bounds.ts";
+import { norm } from "./navigation/convex.ts";
+
+/** More changes than this count as one that covers everything. */
+const MAX_CHANGES = 64;
+const EVERYWHERE: readonly Bounds[] = [{ minX: -Infinity, minZ: -Infinity, maxX: Infinity, maxZ: Infinity }];
+
+const known = new WeakMap<Layout, WeakMap<Layout, readonly Bounds[]>>();
+
+/** The ground under everything that is in only one of the two. */
+export function changesBetween(before: Layout, after: Layout): readonly Bounds[] {
+  if (!known.has(after)) known.set(after, new WeakMap());
+  const since = known.get(after)!;
+  if (!since.has(before)) since.set(before, compare(before, after));
+  return since.get(before)!;
+}
+
+/**
+ * Whether some way between two places that is at most `length` metres long could come within `margin` of a change.
+ * If none could, a route of that length is neither blocked nor bettered.
+ */
+export function liesOnTheWay(
+  changes: readonly Bounds[],
+  from: Vec3,
+  to: Vec3,
+  length: number,
+  margin: number,
+): boolean {
+  return changes.some((bounds) => metresTo(bounds, from) + metresTo(bounds, to) <= length + 2 * margin);
+}
+
+function compare(before: Layout, after: Layout): readonly Bounds[] {
+  const sameMeshes = before.meshes.length === after.meshes.length &&
+    before.meshes.every((mesh, index) => mesh === after.meshes[index]);
+  const boxes = [
+    ...unmatched(before.solids, after.solids).map(solidBlock),
+    ...unmatched(before.doorways, after.doorways).map(doorBlock),
+  ];
+  const slabs = unmatched(before.slabs, after.slabs);
+  if (!sameMeshes || boxes.length + slabs.length > MAX_CHANGES) return EVERYWHERE;
+  return [...boxes.map(blockBounds), ...slabs.map(({ outline }) => boundsOf(outline.flat()))];
+}
+
+/** A level's pieces are the same objects from one layout to the next, and the others are made afresh. */
+function unmatched<Piece>(before: readonly Piece[], after: readonly Piece[]): Piece[] {
+  const [gone, come] = [[before, after], [after, before]].map(([these, those]) =>
+    new Map([...new Set(these).difference(new Set(those))].map((piece) => [JSON.stringify(piece), piece]))
+  );
+  return [...gone, ...come].filter(([key]) => gone.has(key) !== come.has(key)).map(([, piece]) => piece);
+}
+
+function metresTo({ minX, minZ, maxX, maxZ }: Bounds, at: Vec3): number {
+  return norm(Math.max(minX - at[0], 0, at[0] - maxX), Math.max(minZ - at[2], 0, at[2] - maxZ));
+}
