@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "#bdd";
+import { Random } from "../../core/basics/random.ts";
 import { forkRecording, replayRecording } from "../../core/host/replay.ts";
 import { runScenario } from "../../core/host/run_scenario.ts";
 import type { StartedRun } from "../../core/host/start_run.ts";
 import type { Reins } from "../../core/engine/run.ts";
+import { Playback } from "../../core/recording/playback.ts";
 import { Recording } from "../../core/recording/recording.ts";
 import { serveLoopback } from "../sandbox/fixtures.ts";
 import { CHECKOUT } from "../support/cli.ts";
@@ -85,6 +87,39 @@ describe("a run with inputs", () => {
   });
 });
 
+describe("a run with random inputs, refused ones among them,", () => {
+  it("replays to the same hash, whenever they were flushed and the layout was read", async () => {
+    await using space = hall();
+    const random = new Random(1, "inputs");
+    const place = () => [random.uniform(0, 12), random.uniform(0, 8)];
+    const id = () => random.pick(["ada", "ben", "box", "door", "a", "b", "c"]);
+    const held: Reins[] = [];
+    let [handle, accepted] = [0, 0];
+    const inputs: ((run: StartedRun) => unknown)[] = [
+      ...[
+        () => ({ type: "add", concept: "Wall", id: id(), values: { from: place(), to: place() } }),
+        () => ({ type: "add", concept: "Region", id: id(), values: { from: place(), to: place() } }),
+        () => ({ type: "add", concept: "Prop", id: id(), values: { at: place(), fixed: random.chance(0.5) } }),
+        () => ({ type: "add", concept: "Human", id: id(), values: { mind: "idler" }, scatter: null }),
+        () => ({ type: "set", id: id(), values: { at: place() } }),
+        () => ({ type: "set", id: id(), values: { heldBy: id() } }),
+        () => ({ type: "remove", id: id() }),
+      ].map((make) => (run: StartedRun) => run.submit(make() as never, "editor").then((no) => no || accepted++)),
+      (run) => held.push(run.drive(id(), { name: "player", receive() {} })),
+      () => held.at(-1)?.send({ type: "schedule", handle: ++handle, concept: "Wander", args: {}, options: {} }),
+      () => held.shift()?.handBack(),
+      (run) => run.flush(),
+      (run) => run.layout,
+    ];
+    const { path, run } = await record(space, 80, (run) => {
+      while (random.chance(0.7)) random.pick(inputs)(run);
+    });
+    assert.ok(accepted > 20);
+    const { hash, differsAt } = await replayRecording(path);
+    assert.deepEqual([hash, differsAt], [run.hash, undefined]);
+  });
+});
+
 describe("a replay, with the project gone and nothing granted,", () => {
   it("has the levels, the imports and what the script fetched and read, and no path of the machine", async () => {
     let served = 0;
@@ -122,6 +157,30 @@ describe("a replay, with the project gone and nothing granted,", () => {
     assert.equal(served, 2);
     const content = JSON.stringify(blocksOf(space.path("run.rec")));
     for (const secret of [space.root, CHECKOUT, "script:/", "hunter2"]) assert.ok(!content.includes(secret), secret);
+  });
+
+  it("has a mesh that the user chose, with the buffer beside it", async () => {
+    await using space = hall(`setup(stage) { stage.add(Human, { at: [1, 1], mind: "idler" }); },
+      minds: { async idler(me) { await me.do(Wander); } }`);
+    const floor = new Float32Array([0, 0, 0, 0, 0, 9, 9, 0, 0]);
+    space.write({
+      "levels/floor.bin": new Uint8Array(floor.buffer),
+      "levels/floor.gltf": JSON.stringify({
+        asset: { version: "2.0" },
+        scenes: [{ nodes: [0] }],
+        nodes: [{ mesh: 0 }],
+        meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
+        accessors: [{ bufferView: 0, componentType: 5126, count: 3, type: "VEC3" }],
+        bufferViews: [{ buffer: 0, byteLength: floor.byteLength }],
+        buffers: [{ uri: "floor.bin", byteLength: floor.byteLength }],
+      }),
+    });
+    const { path, run } = await record(space, 20, undefined, { level: space.path("levels/floor.gltf") });
+    Deno.removeSync(space.path("levels"), { recursive: true });
+    assert.equal((await replayRecording(path)).hash, run.hash);
+    using recording = Recording.open(path);
+    assert.deepEqual(new Playback(recording).layout.meshes[0].positions, [...floor]);
+    assert.ok(!JSON.stringify(blocksOf(path)).includes(space.root));
   });
 
   it("gives each shard its own answers, and stops only the one that failed", async () => {

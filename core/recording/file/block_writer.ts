@@ -56,7 +56,7 @@ export class BlockWriter {
     this.#checksum = checksumOf(block);
   }
 
-  close(): void {
+  [Symbol.dispose](): void {
     try {
       fsyncSync(this.#descriptor);
     } finally {

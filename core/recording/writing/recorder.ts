@@ -142,13 +142,15 @@ export class Recorder implements RunObserver {
   #end(ending: Done["ending"] | null): void {
     if (!this.#open) return;
     const { run, file, camera, timer } = this.#open;
-    this.#open = undefined;
+    this.#open = this.#layout = undefined;
     clearInterval(timer);
     camera.stop();
     this.tape.stop();
     try {
-      using _ = { [Symbol.dispose]: () => file.close() };
-      if (ending) file.append("DONE", this.#tick, JSON.stringify({ ending, hash: ending === "full" ? "" : run.hash }));
+      using closing = file;
+      if (ending) {
+        closing.append("DONE", this.#tick, JSON.stringify({ ending, hash: ending === "full" ? "" : run.hash }));
+      }
     } catch (error) {
       this.#fail(error as Error);
     }
