@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
 import { Crate, Door, Human, Sound } from "incarna/concepts";
-import { InputError, runScenario, startRun } from "incarna/host";
+import { InputError, replayRecording, runScenario, startRun } from "incarna/host";
+import { inFolder } from "../support/script.ts";
 
 const scenario = new URL("../../examples/embedding/waiting_room.ts", import.meta.url);
 
@@ -36,6 +37,18 @@ describe("a run that a program steps", () => {
     await run.step();
     assert.deepEqual(kinds.slice(0, 4), ["add", "set", "remove", "event"]);
   });
+
+  it("is recorded with the program's changes, and replays to the same hash", () =>
+    inFolder({}, async (from) => {
+      const run = await startRun(scenario, { from, record: "door.rec" });
+      await run.step(1);
+      await run.set(Door, "door", { locked: false });
+      await run.step(10);
+      await run.finish();
+      await run.close();
+      const { hash, metrics, differsAt } = await replayRecording("door.rec", { from });
+      assert.deepEqual([hash, metrics["ada.admittedAt"] > 0, differsAt], [run.hash, true, undefined]);
+    }));
 
   it("says what is wrong with a change, a step or an option", async () => {
     await using run = await startRun(scenario);

@@ -46,6 +46,14 @@ describe("incarna new", () => {
       assert.equal(checked.code, 0, checked.stderr);
     }));
 
+  it("tells somebody who works from a checkout to type a command that exists there", () =>
+    inFolder({}, async (folder) => {
+      const { stdout } = await deno(["task", "incarna", "new", join(folder, "mine")]);
+      assert.match(stdout, /^ {2}deno task incarna test /m);
+      const tested = await deno(["task", "incarna", "test", "--filter", "locked"], join(folder, "mine"));
+      assert.match(tested.stdout, /1 passed \| 0 failed \| 1 filtered out/, tested.stderr);
+    }));
+
   it("overwrites nothing", () =>
     inFolder({ "mine/scenario.ts": "precious" }, async (folder) => {
       const { code, stderr } = await incarna(["new", "mine"], folder);
@@ -53,4 +61,20 @@ describe("incarna new", () => {
       assert.match(stderr, /already has a scenario\.ts/);
       assert.equal(Deno.readTextFileSync(join(folder, "mine/scenario.ts")), "precious");
     }));
+});
+
+describe("incarna test", () => {
+  it("says how to make a folder a project, and writes nothing through a link", () =>
+    inFolder(
+      { "plain/deno.json": "{}", "linked/deno.json": '{ "links": ["./.incarna/library/"] }', "else/x": "" },
+      async (folder) => {
+        const plain = await incarna(["test"], join(folder, "plain"));
+        assert.deepEqual([plain.code, /"incarna new", or add "links"/.test(plain.stderr)], [2, true]);
+
+        Deno.symlinkSync(join(folder, "else"), join(folder, "linked/.incarna"));
+        const linked = await incarna(["test"], join(folder, "linked"));
+        assert.deepEqual([linked.code, /This is a link/.test(linked.stderr)], [2, true]);
+        assert.equal([...Deno.readDirSync(join(folder, "else"))].length, 1);
+      },
+    ));
 });
