@@ -1,9 +1,9 @@
 import { InputError } from "../basics/input_error.ts";
 import { Random } from "../basics/random.ts";
-import { distance, type Vec2, type Vec3 } from "../basics/space.ts";
+import type { Vec2, Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
 import type { Progress } from "../wire/requests.ts";
-import { changesBetween, liesOnTheWay } from "../world/layout_changes.ts";
+import { changesBetween, liesOnTheWay, type Way, wayThrough } from "../world/layout_changes.ts";
 import type { Pedestrian, Urges } from "../world/services.ts";
 import type { ActionObserver, Doing } from "./action/doing.ts";
 import { type Dampers, MOVEMENT } from "./dampers.ts";
@@ -30,8 +30,7 @@ interface Walk extends Basis {
   memory: Knowledge;
   /** Null while steering. */
   points: readonly Vec3[] | null;
-  from: Vec3;
-  within: number;
+  way: Way | null;
   /** While steering, the velocity asked for, in m/s. */
   velocity: Vec2;
   reported: Progress;
@@ -74,9 +73,10 @@ export class Locomotion implements ActionObserver {
   }
 
   follow(owner: Doing, points: readonly Vec3[], speed: number, within: number): void {
-    const walk = this.#begin(owner, points, within);
+    const walk = this.#begin(owner, points);
     if (!walk) return;
     const { actor } = owner;
+    walk.way = wayThrough([actor.at, ...points], this.simulation.world.holding.widthOf(actor) + within);
     const hazards = this.memories.of(actor).hazards(actor.radius);
     this.simulation.world.crowd.follow(actor.id, points, speed * walk.pace, within, hazards);
   }
@@ -105,7 +105,7 @@ export class Locomotion implements ActionObserver {
     if (this.#walks.get(actor)?.owner !== owner) return;
     this.#walks.delete(actor);
     this.#turning.setWalking(actor, false);
-    if (world.walker(actor.id)) world.crowd.halt(actor.id);
+    if (world.walkers.get(actor.id)) world.crowd.halt(actor.id);
   }
 
   /** Turns the body and keeps it facing that way, wherever it walks. Null lets it face where it goes again. */
@@ -160,16 +160,13 @@ export class Locomotion implements ActionObserver {
   /** Whether a route is as good in this layout as in the one that it was planned in. If so, it now rests on this. */
   #suits(walk: Walk, layout: Layout): boolean {
     if (walk.layout === layout) return true;
-    const points = [walk.from, ...walk.points!];
-    const length = points.reduce((sum, point, index) => sum + distance(points[Math.max(0, index - 1)], point), 0);
-    const margin = this.simulation.world.holding.widthOf(walk.owner.actor) + walk.within;
-    if (liesOnTheWay(changesBetween(walk.layout, layout), walk.from, points.at(-1)!, length, margin)) return false;
+    if (liesOnTheWay(changesBetween(walk.layout, layout), walk.way!)) return false;
     walk.layout = layout;
     return true;
   }
 
   #onFoot(body: BodyEntity): Pedestrian | undefined {
-    return body.posture === "standing" ? this.simulation.world.walker(body.id) : undefined;
+    return body.posture === "standing" ? this.simulation.world.walkers.get(body.id) : undefined;
   }
 
   #steer(walk: Walk, asked: Vec2): void {
@@ -184,7 +181,7 @@ export class Locomotion implements ActionObserver {
     }));
   }
 
-  #begin(owner: Doing, points: readonly Vec3[] | null, within = 0): Walk | null {
+  #begin(owner: Doing, points: readonly Vec3[] | null): Walk | null {
     const { actor } = owner;
     if (!owner.holds("legs")) throw new InputError(`${owner.concept.name} needs "legs" among its resources to walk.`);
     const present = this.#basisOf(actor), walker = this.#onFoot(actor), memory = this.memories.of(actor);
@@ -199,8 +196,7 @@ export class Locomotion implements ActionObserver {
       walker,
       memory,
       points,
-      from: actor.at,
-      within,
+      way: null,
       velocity: STILL,
       reported: "walking",
       pace: this.paceOf(actor),

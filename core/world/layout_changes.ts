@@ -1,5 +1,5 @@
 // Where two layouts differ, so that an edit in one room troubles only those whom it can concern.
-import type { Vec3 } from "../basics/space.ts";
+import { distance, type Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
 import { blockBounds, doorBlock, solidBlock } from "./navigation/block.ts";
 import { type Bounds, boundsOf } from "./navigation/bounds.ts";
@@ -19,18 +19,22 @@ export function changesBetween(before: Layout, after: Layout): readonly Bounds[]
   return since.get(before)!;
 }
 
-/**
- * Whether some way between two places that is at most `length` metres long could come within `margin` of a change.
- * If none could, a route of that length is neither blocked nor bettered.
- */
-export function liesOnTheWay(
-  changes: readonly Bounds[],
-  from: Vec3,
-  to: Vec3,
-  length: number,
-  margin: number,
-): boolean {
-  return changes.some((bounds) => metresTo(bounds, from) + metresTo(bounds, to) <= length + 2 * margin);
+/** All the ways between two places that are no longer than `length`. They fill an ellipse. */
+export interface Way {
+  from: Vec3;
+  to: Vec3;
+  length: number;
+}
+
+/** The ways that are as short as a route, and whatever lies within `margin` metres of them. */
+export function wayThrough(points: readonly Vec3[], margin: number): Way {
+  const length = points.reduce((sum, point, index) => sum + distance(points[Math.max(0, index - 1)], point), 0);
+  return { from: points[0], to: points.at(-1)!, length: length + 2 * margin };
+}
+
+/** If no change does, the route is neither blocked nor bettered. */
+export function liesOnTheWay(changes: readonly Bounds[], { from, to, length }: Way): boolean {
+  return changes.some((bounds) => metresTo(bounds, from) + metresTo(bounds, to) <= length);
 }
 
 function compare(before: Layout, after: Layout): readonly Bounds[] {

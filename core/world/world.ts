@@ -6,9 +6,7 @@ import { Level } from "../ontology/kernel/level.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
 import type { Vec2, Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
-import type { Neighbours } from "../wire/neighbours.ts";
 import type { Store } from "../wire/store.ts";
-import { TICK_SECONDS } from "../wire/time.ts";
 import { createCrowd } from "./crowd/crowd.ts";
 import { groundValues } from "./grounding.ts";
 import { Holding } from "./holding.ts";
@@ -19,9 +17,10 @@ import { createPhysics } from "./physics/physics.ts";
 import { projectLayout } from "./project_layout.ts";
 import { Props } from "./props.ts";
 import { Regions } from "./regions.ts";
-import type { Crowd, Pedestrian, Physics, Sightlines } from "./services.ts";
+import type { Crowd, Physics, Sightlines } from "./services.ts";
 import { createSightlines } from "./sightlines/sightlines.ts";
 import { Trailers } from "./trailers.ts";
+import { type Turn, Walkers } from "./walkers.ts";
 
 const BUILDING_FIELDS = ["at", "from", "to", "facing", "width", "height", "thickness", "sill", "soundLoss"];
 const PROP_FIELDS = ["at", "facing", "mass", "fixed", "heldBy"];
@@ -35,18 +34,14 @@ export class World {
   readonly navigation: MeshNavigation;
   readonly crowd: Crowd;
   readonly sightlines: Sightlines = createSightlines();
-  readonly neighbours: Neighbours;
+  readonly walkers: Walkers;
   readonly holding: Holding;
   readonly levels = new LoadedLevels();
   readonly #physics: Physics = createPhysics();
   readonly #props: Props;
   readonly #trailers: Trailers;
-  /** Bodies on their own feet, which are those in the crowd. */
-  readonly #walkers = new Map<string, Pedestrian>();
   /** Bodies that join the crowd once the floor under them has been laid out. */
   readonly #arriving = new Set<Entity<typeof Body>>();
-  /** Physics is kept up to date with the walkers only while there are props for them to push. */
-  #walkersFelt = false;
   #layout: Layout | null = null;
   #regions = new Regions([]);
   #regionsChanged = false;
@@ -55,7 +50,7 @@ export class World {
     const navigation = createNavigation();
     this.navigation = navigation;
     this.crowd = createCrowd(navigation);
-    this.neighbours = store.neighbours;
+    this.walkers = new Walkers(store, this.crowd, this.#physics);
     this.holding = new Holding(store);
     this.#trailers = new Trailers(store, this.holding, this.crowd);
     this.#props = new Props(store, this.#physics, () => this.#layout = null);
@@ -75,17 +70,10 @@ export class World {
     if (bordersChanged) this.#measureBorders(this.#layout);
     for (const body of this.#arriving) {
       this.#move(body.id, { at: this.navigation.grounded(body.at) });
-      const radius = this.holding.widthOf(body) / 2;
-      this.#walkers.set(body.id, this.crowd.add(body.id, body.at, radius, this.store.slotOf(body)));
-      this.#physics.placeWalker(body.id, body.at, body.radius, body.height);
+      this.walkers.add(body, this.holding.widthOf(body) / 2);
     }
     this.#arriving.clear();
     return this.#layout;
-  }
-
-  /** A body as the crowd has it, if it is on its own feet. It is a new one after each time that it is put somewhere. */
-  walker(id: string): Pedestrian | undefined {
-    return this.#walkers.get(id);
   }
 
   add(concept: string, id: string, given: JsonMap): void {
@@ -134,37 +122,17 @@ export class World {
     this.#physics.push(prop.id, impulse);
   }
 
-  /** Moves people, what they hold and then the props, by one tick. `turn` turns a walker, and tells whether it did. */
-  step(turn: (slot: number, velocityX: number, velocityZ: number) => boolean): void {
+  /** Moves people, what they hold and then the props, by one tick. */
+  step(turn: Turn): void {
     this.settle();
     this.#trailers.update();
-    const { store } = this, { poses } = store;
-    const isFelt = this.#props.anyLoose, isPlaced = this.#regions.smallestFirst.length > 0;
-    if (isFelt && !this.#walkersFelt) { for (const walker of this.#walkers.values()) this.#letPropsFeel(walker, true); }
-    this.#walkersFelt = isFelt;
-    this.crowd.step(TICK_SECONDS, (walker) => {
-      const { tag: slot, velocityX, velocityZ } = walker;
-      if (slot < 0) return;
-      const went = poses.setPlace(slot, walker.x, walker.y, walker.z);
-      const paced = poses.setVelocity(slot, velocityX, velocityZ), turned = turn(slot, velocityX, velocityZ);
-      if (went || paced || turned) store.moved(slot);
-      if (isFelt) this.#letPropsFeel(walker, false);
-      if (!isPlaced) return;
-      const region = this.#regions.at([walker.x, walker.y, walker.z]);
-      if (region !== store.inSlot(slot)!.region) store.set(walker.id, { region });
-    });
+    this.walkers.step(turn, this.#regions, this.#props.anyLoose);
     for (const held of this.holding.inOrder()) {
       const velocity = this.store.find(Body, this.holding.bearerOf(held.id))?.velocity ?? STILL;
       this.#move(held.id, { ...this.holding.poseOf(held), ...this.store.is(held, Body.name) && { velocity } });
     }
     this.#props.step((id, pose) => this.#move(id, pose));
     this.settle();
-  }
-
-  #letPropsFeel({ id, tag, x, y, z }: Pedestrian, afresh: boolean): void {
-    const { radius, height } = this.store.inSlot(tag) as Entity<typeof Body>;
-    if (afresh) this.#physics.removeWalker(id);
-    this.#physics.placeWalker(id, [x, y, z], radius, height);
   }
 
   /** The floor is laid at once, since the places of what is added next depend on it. */
@@ -219,15 +187,13 @@ export class World {
     const before = this.holding.update(entity, holder);
     for (const id of [before, entity.id]) {
       const bearer = id === undefined ? undefined : this.store.find(Body, this.holding.bearerOf(id));
-      if (bearer && this.#walkers.has(bearer.id)) this.crowd.resize(bearer.id, this.holding.widthOf(bearer) / 2);
+      if (bearer && this.walkers.get(bearer.id)) this.crowd.resize(bearer.id, this.holding.widthOf(bearer) / 2);
     }
   }
 
   #leaveCrowd(body: Entity<typeof Body>): void {
     this.#arriving.delete(body);
-    if (!this.#walkers.delete(body.id)) return;
-    this.crowd.remove(body.id);
-    this.#physics.removeWalker(body.id);
+    this.walkers.remove(body.id);
   }
 
   /** A held thing may stick through a wall. It is let go on its bearer's side, and a person onto the floor. */

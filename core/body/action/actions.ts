@@ -4,12 +4,13 @@ import type { JsonMap } from "../../basics/json.ts";
 import type { Scheduling } from "../../wire/commands.ts";
 import type { ActionState } from "../../wire/notices.ts";
 import type { ActionNews } from "../../wire/requests.ts";
-import { secondsAt, ticksIn } from "../../wire/time.ts";
+import { secondsAt } from "../../wire/time.ts";
 import type { Memories } from "../memories.ts";
 import type { BodyEntity, Simulation } from "../simulation.ts";
 import { allot } from "./arbitration.ts";
 import { goalHolds, goneFromAfar, holds, impediment, reachConditions, subjectOf, unmet } from "./conditions.ts";
 import { type ActionObserver, Doing, failure, type Origin, type Performer, type Result, SUCCEEDED } from "./doing.ts";
+import { WatchList } from "./watch_list.ts";
 
 const MAX_ACTIONS_PER_BODY = 128;
 const MAX_DEPTH = 16;
@@ -19,8 +20,7 @@ export class Actions {
   readonly observers: ActionObserver[] = [];
   readonly #byId = new Map<number, Doing>();
   readonly #byBody = new Map<BodyEntity, Doing[]>();
-  /** The bodies to review. One whose actions are all running, and which only their plugins can end, is left out. */
-  readonly #watched = new Set<BodyEntity>();
+  readonly #watched: WatchList;
   /** How many actions each plugin has. */
   readonly #workloads = new Map<string | undefined, number>();
   #news: { plugin: string; news: ActionNews }[] = [];
@@ -31,9 +31,7 @@ export class Actions {
     private readonly memories: Memories,
     private readonly performerOf: (concept: Concept, args: JsonMap) => Performer | undefined,
   ) {
-    simulation.store.listen((change, entity) => {
-      if (change[0] === "set" && "can" in change[2]) this.#watched.add(entity as BodyEntity);
-    }, { moves: false });
+    this.#watched = new WatchList(simulation.store);
   }
 
   get(id: number): Doing | undefined {
@@ -115,6 +113,7 @@ export class Actions {
     doing.parent?.children.delete(doing);
     this.#byId.delete(doing.id);
     this.#count(doing, -1);
+    this.#watched.ended(doing);
     const others = this.of(doing.actor).filter((other) => other !== doing);
     if (others.length > 0) this.#byBody.set(doing.actor, others);
     else this.#byBody.delete(doing.actor);
@@ -126,11 +125,11 @@ export class Actions {
 
   /** Before each act phase: ends what cannot go on, and gives each part of each body to the action that wins it. */
   advance(): void {
-    for (const body of this.#watched) {
+    this.#watched.goThrough(this.simulation.tick, (body) => {
       for (const doing of this.of(body)) if (doing.state !== "ended") this.#review(doing);
-      if (this.of(body).some(isWaiting)) this.#arbitrate(body);
-      if (!this.of(body).some(needsWatching)) this.#watched.delete(body);
-    }
+      if (this.of(body).some(({ isWaiting }) => isWaiting)) this.#arbitrate(body);
+      return this.of(body);
+    });
   }
 
   #count({ performer }: Doing, change: number): void {
@@ -139,7 +138,7 @@ export class Actions {
 
   #review(doing: Doing): void {
     const { world, tick } = this.simulation;
-    const { startBy, timeout } = doing.options;
+    const { startBy } = doing.options;
     if (doing.startedAt === null) {
       if (startBy !== undefined && secondsAt(tick) > startBy) this.end(doing, failure("precondition", "too late"));
       return;
@@ -147,9 +146,7 @@ export class Actions {
     const reason = impediment(world, doing);
     if (reason) this.end(doing, failure("realisation", reason));
     else if (doing.state === "running" && goalHolds(world, doing)) this.#succeed(doing);
-    else if (timeout !== undefined && tick >= doing.startedAt + ticksIn(timeout)) {
-      this.end(doing, failure("realisation", "timed out"));
-    }
+    else if (tick >= doing.deadline) this.end(doing, failure("realisation", "timed out"));
   }
 
   #arbitrate(body: BodyEntity): void {
@@ -198,6 +195,7 @@ export class Actions {
     const { actor, concept, args, performer } = doing;
     doing.state = "running";
     doing.startedAt = this.simulation.tick;
+    this.#watched.started(doing);
     doing.inform({
       type: "start",
       plugin: performer!.plugin,
@@ -238,15 +236,6 @@ export class Actions {
     else if (outcome && origin.by === "action") origin.parent.inform({ type: "child", child: origin.child, outcome });
     else if (outcome) simulation.tell(actor.id, { type: "reflex", concept: concept.name, args, outcome });
   }
-}
-
-function isWaiting({ state, suspended }: Doing): boolean {
-  return state !== "running" || suspended;
-}
-
-function needsWatching(doing: Doing): boolean {
-  return isWaiting(doing) || doing.named.length > 0 || doing.concept.ensures.length > 0 ||
-    doing.options.timeout !== undefined;
 }
 
 function withoutHindrances({ hindrances: _, ...outcome }: Result): Result {

@@ -3,6 +3,7 @@ import type { JsonMap } from "../../basics/json.ts";
 import type { Scheduling } from "../../wire/commands.ts";
 import type { Delivery, Outcome } from "../../wire/notices.ts";
 import type { ActionNews } from "../../wire/requests.ts";
+import { ticksIn } from "../../wire/time.ts";
 import type { BodyEntity } from "../simulation.ts";
 
 /** Who asked for an action, and so who hears how it went. */
@@ -56,6 +57,17 @@ export class Doing {
   /** The outermost action that it is part of, or itself. */
   get root(): Doing {
     return this.parent?.root ?? this;
+  }
+
+  /** It is not running, or is about to stop doing so. */
+  get isWaiting(): boolean {
+    return this.state !== "running" || this.suspended;
+  }
+
+  /** The tick in which it times out. */
+  get deadline(): number {
+    const { timeout } = this.options;
+    return timeout === undefined || this.startedAt === null ? Infinity : this.startedAt + ticksIn(timeout);
   }
 
   get priority(): number {

@@ -1,0 +1,40 @@
+import type { Store } from "../../wire/store.ts";
+import type { BodyEntity } from "../simulation.ts";
+import type { Doing } from "./doing.ts";
+
+/** The bodies whose actions need reviewing. One that is only walking or waiting is left alone until something happens. */
+export class WatchList {
+  readonly #bodies = new Set<BodyEntity>();
+  /** The actions that time out, by the tick in which they do. */
+  readonly #deadlines = new Map<number, Set<Doing>>();
+
+  constructor(store: Store) {
+    store.listen((change, entity) => {
+      if (change[0] === "set" && "can" in change[2]) this.add(entity as BodyEntity);
+    }, { moves: false });
+  }
+
+  add(body: BodyEntity): void {
+    this.#bodies.add(body);
+  }
+
+  started(doing: Doing): void {
+    const { deadline } = doing;
+    if (deadline < Infinity) this.#deadlines.set(deadline, (this.#deadlines.get(deadline) ?? new Set()).add(doing));
+  }
+
+  ended(doing: Doing): void {
+    const due = this.#deadlines.get(doing.deadline);
+    if (due?.delete(doing) && due.size === 0) this.#deadlines.delete(doing.deadline);
+  }
+
+  /** `review` returns the actions that the body has left. */
+  goThrough(tick: number, review: (body: BodyEntity) => readonly Doing[]): void {
+    for (const { actor } of this.#deadlines.get(tick) ?? []) this.add(actor);
+    for (const body of this.#bodies) if (!review(body).some(needsWatching)) this.#bodies.delete(body);
+  }
+}
+
+function needsWatching({ isWaiting, named, concept }: Doing): boolean {
+  return isWaiting || named.length > 0 || concept.ensures.length > 0;
+}
