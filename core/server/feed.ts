@@ -72,7 +72,7 @@ export class Feed {
       minds,
       contextFields,
     };
-    this.#changeSenders.set(peer, new ChangeSender(this.#log.poses));
+    this.#changeSenders.set(peer, new ChangeSender(store, this.#log.poses));
     peer.send({ type: "world", ...about, concepts: store.ontology.all(), layout, entities: this.#log.entities() });
   }
 

@@ -1,3 +1,4 @@
+import type { Poses } from "../wire/poses.ts";
 import { asSent, type Pose } from "../wire/viewer_frames.ts";
 
 // Where each part of a pose begins in its row. A part that is null is all zeros.
@@ -14,12 +15,22 @@ export class PoseRows {
   write(row: number, { at, velocity, facing, gaze, rotation }: Pose): void {
     const start = this.#open(row);
     this.#put(start + AT, 3, at);
-    this.#put(start + VELOCITY, 2, velocity);
     this.#put(start + FACING, 2, facing);
     this.#put(start + GAZE, 2, gaze);
     this.#put(start + ROTATION, 4, rotation);
-    // Rounding that the browser multiplies by time has to be reckoned with here too.
-    for (let axis = 0; axis < 2; axis++) this.#values[start + VELOCITY + axis] = asSent(velocity?.[axis] ?? 0);
+    this.#putVelocity(start, velocity?.[0] ?? 0, velocity?.[1] ?? 0);
+  }
+
+  /** Writes what walking changes, from the slot of the same number. */
+  writeWalk(row: number, poses: Poses): void {
+    const start = row * ROW, values = this.#values;
+    values[start + AT] = poses.x(row);
+    values[start + AT + 1] = poses.y(row);
+    values[start + AT + 2] = poses.z(row);
+    values[start + FACING] = poses.facingX(row);
+    values[start + FACING + 1] = poses.facingZ(row);
+    const velocity = poses.velocity(row);
+    this.#putVelocity(start, velocity[0], velocity[1]);
   }
 
   copy(row: number, from: PoseRows): void {
@@ -56,6 +67,12 @@ export class PoseRows {
       sum += gap * gap;
     }
     return sum;
+  }
+
+  /** Rounding that the browser multiplies by time has to be reckoned with here too. */
+  #putVelocity(start: number, x: number, z: number): void {
+    this.#values[start + VELOCITY] = asSent(x);
+    this.#values[start + VELOCITY + 1] = asSent(z);
   }
 
   #put(start: number, length: number, values: readonly number[] | null): void {

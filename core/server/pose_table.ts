@@ -1,64 +1,97 @@
-import type { Concept, EntityRecord } from "../ontology/concept.ts";
+import type { EntityRecord } from "../ontology/concept.ts";
+import type { Store } from "../wire/store.ts";
 import type { Pose } from "../wire/viewer_frames.ts";
-import { poseReader } from "../wire/viewer_pose.ts";
+import type { Numbered } from "../wire/viewer_messages.ts";
+import { poseOf } from "../wire/viewer_pose.ts";
+import type { AreaOfInterest } from "./area_of_interest.ts";
 import { PoseRows } from "./pose_rows.ts";
 
-/** An entity's place in the table. */
-export interface Posed {
-  readonly serial: number;
-  readonly row: number;
-  readonly entity: EntityRecord;
-  /** It is small and can move about. Anything else may reach into the picture from far outside it. */
-  readonly roams: boolean;
-  readonly read: (entity: EntityRecord) => Pose;
-  pose: Pose;
-  /** Counts the changes of its pose. */
-  moves: number;
-}
-
-/** The true pose of every entity, read once a frame for all the browsers. It costs nothing while nobody watches. */
+/**
+ * The true pose of every entity, by its slot in the store, read once a frame for all the browsers. It costs nothing
+ * while nobody watches. It is in columns, because visiting 10,000 records takes several times as long.
+ */
 export class PoseTable {
   readonly rows = new PoseRows();
-  /** By row. Rows are used again, and serial numbers are not. */
-  readonly entries: (Posed | undefined)[] = [];
-  readonly #byId = new Map<string, Posed>();
-  readonly #freeRows: number[] = [];
+  /** Slots are used again, and serial numbers are not. */
+  readonly #serials: number[] = [];
+  readonly #moves: number[] = [];
+  /** It is small and can move about. Anything else may reach into the picture from far outside it. */
+  readonly #roams: boolean[] = [];
+  readonly #placed = new Set<number>();
   #nextSerial = 0;
+  #version: number;
 
-  get(id: string): Posed | undefined {
-    return this.#byId.get(id);
+  constructor(private readonly store: Store) {
+    this.#version = store.poses.version;
+    for (const entity of store.entities()) this.add(entity);
   }
 
-  /** Oldest first. */
-  all(): Iterable<Posed> {
-    return this.#byId.values();
+  get slots(): number {
+    return this.#serials.length;
   }
 
-  add(entity: EntityRecord, concept: Concept): Posed {
-    const [row, read] = [this.#freeRows.pop() ?? this.entries.length, poseReader(concept)];
-    const roams = concept.lineage.includes("Movable");
-    const entry = { serial: this.#nextSerial++, row, entity, roams, read, pose: read(entity), moves: 0 };
-    this.#byId.set(entity.id, this.entries[row] = entry);
-    this.rows.write(row, entry.pose);
-    return entry;
+  serialIn(slot: number): number {
+    return this.#serials[slot];
   }
 
-  remove({ row, entity }: Posed): void {
-    this.#byId.delete(entity.id);
-    this.entries[row] = undefined;
-    this.#freeRows.push(row);
+  /** Counts the changes of its pose. It is 0 for an empty slot too. */
+  movesOf(slot: number): number {
+    return this.#moves[slot];
   }
 
-  /** Catches up with the entities. Their values are replaced and never written to, so identity shows a change. */
+  poseIn(slot: number): Pose {
+    const entity = this.store.inSlot(slot)!;
+    return poseOf(this.store.ontology.get(entity.concept), entity);
+  }
+
+  numbered(entity: EntityRecord): Numbered {
+    return [this.#serials[this.store.slotOf(entity)], entity];
+  }
+
+  /** For each slot, the error in metres that a browser with this area would not see, or OUTSIDE. */
+  tolerances(area: AreaOfInterest | null): (slot: number) => number {
+    const { rows, store } = this, roams = this.#roams;
+    const exact = [...area?.exact ?? []].flatMap((id) => store.get(id) ?? []).map((entity) => store.slotOf(entity));
+    return (slot) =>
+      area && roams[slot] && !exact.includes(slot)
+        ? area.toleranceAt(rows.coordinate(slot, 0), rows.coordinate(slot, 1), rows.coordinate(slot, 2))
+        : 0;
+  }
+
+  add(entity: EntityRecord): void {
+    const slot = this.store.slotOf(entity);
+    while (this.slots <= slot) this.#fill(this.slots, -1, false);
+    this.#fill(slot, this.#nextSerial++, this.store.is(entity, "Movable"));
+    this.rows.write(slot, this.poseIn(slot));
+  }
+
+  /** Its pose has been set. Walking needs no telling. */
+  place(entity: EntityRecord): void {
+    this.#placed.add(this.store.slotOf(entity));
+  }
+
+  remove(entity: EntityRecord): void {
+    const slot = this.store.slotOf(entity);
+    this.#fill(slot, -1, false);
+    this.#placed.delete(slot);
+  }
+
   refresh(): void {
-    for (const entry of this.entries) {
-      if (!entry) continue;
-      const pose = entry.read(entry.entity), last = entry.pose;
-      const placed = pose.at === last.at && pose.velocity === last.velocity;
-      if (placed && pose.facing === last.facing && pose.gaze === last.gaze && pose.rotation === last.rotation) continue;
-      entry.pose = pose;
-      entry.moves++;
-      this.rows.write(entry.row, pose);
+    const { poses } = this.store, moves = this.#moves;
+    for (let slot = 0; slot < moves.length && this.#version !== poses.version; slot++) {
+      if (!poses.hasMovedSince(slot, this.#version)) continue;
+      this.rows.writeWalk(slot, poses);
+      moves[slot]++;
     }
+    this.#version = poses.version;
+    for (const slot of this.#placed) {
+      this.rows.write(slot, this.poseIn(slot));
+      moves[slot]++;
+    }
+    this.#placed.clear();
+  }
+
+  #fill(slot: number, serial: number, roams: boolean): void {
+    [this.#serials[slot], this.#moves[slot], this.#roams[slot]] = [serial, 0, roams];
   }
 }

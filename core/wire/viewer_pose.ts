@@ -11,18 +11,13 @@ export function isPoseField(concept: Concept, name: string): boolean {
 }
 
 export function poseOf(concept: Concept, entity: EntityRecord): Pose {
-  return poseReader(concept)(entity);
-}
-
-/** Reads the poses of one concept's entities. */
-export function poseReader(concept: Concept): (entity: EntityRecord) => Pose {
-  const [facing, gaze, velocity, rotation] = Object.keys(OWNERS).map((name) => isPoseField(concept, name));
-  return (entity) =>
-    ({
-      at: entity.at,
-      facing: facing ? entity.facing ?? null : null,
-      gaze: gaze ? entity.gaze ?? null : null,
-      velocity: velocity ? entity.velocity ?? null : null,
-      rotation: rotation ? entity.rotation ?? null : null,
-    }) as Pose;
+  const read = <K extends keyof typeof OWNERS>(name: K): Pose[K] =>
+    (isPoseField(concept, name) ? entity[name] ?? null : null) as Pose[K];
+  return {
+    at: entity.at,
+    facing: read("facing"),
+    gaze: read("gaze"),
+    velocity: read("velocity"),
+    rotation: read("rotation"),
+  };
 }

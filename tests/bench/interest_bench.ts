@@ -1,11 +1,12 @@
 // What a browser is sent of 10,000 people, with and without an area of interest, and what that costs the server.
+import { cpuUsage } from "node:process";
 import { startRun } from "../../core/host/start_run.ts";
 import { Feed } from "../../core/server/feed.ts";
 import { secondsAt } from "../../core/wire/time.ts";
 import { Audience } from "../server/audience.ts";
 import { ROOM_SIDE, TEN_THOUSAND } from "./rooms/plan.ts";
 
-const [WARM_UP_TICKS, TICKS] = [20, 60];
+const [WARM_UP_TICKS, TICKS] = [16, 40];
 
 export default async function measure(): Promise<object> {
   const run = await startRun(new URL("./rooms/scenario.ts", import.meta.url), { params: { ...TEN_THOUSAND } });
@@ -18,29 +19,28 @@ export default async function measure(): Promise<object> {
     const idle = { name: "shared", audience: new Audience(null), ms: 0 };
     // A browser that is behind is sent nothing, so its turn times only the reading of the poses, which all share.
     Object.assign(idle.audience.poses.outlet, { bufferedAmount: Infinity });
-    let rereadMs = 0;
     const timed = ({ poses }: Audience): number => {
-      const began = performance.now();
+      const began = cpuUsage();
       feed.send([], [poses]);
-      return performance.now() - began;
+      const { user, system } = cpuUsage(began);
+      return (user + system) / 1000;
     };
     for (let tick = 0; tick < WARM_UP_TICKS + TICKS; tick++) {
-      if (tick === WARM_UP_TICKS) { for (const side of [idle, ...sides]) side.ms = side.audience.bytes = rereadMs = 0; }
+      if (tick === WARM_UP_TICKS) { for (const side of [idle, ...sides]) side.ms = side.audience.bytes = 0; }
       await run.step();
       idle.ms += timed(idle.audience);
-      rereadMs += timed(idle.audience);
       for (const side of sides) side.ms += timed(side.audience);
     }
     const saving = ({ bytes }: Audience): number => +(views.everything.bytes / bytes).toFixed(1);
     const figures = sides.map(({ name, audience, ms }) => [name, {
       kilobytesPerSecond: +(audience.bytes / 1000 / secondsAt(TICKS)).toFixed(1),
       saving: saving(audience),
-      serverMsPerFrame: +((ms - rereadMs) / TICKS).toFixed(2),
+      cpuMsPerFrame: +(ms / TICKS).toFixed(2),
     }]);
     return {
       ratio: saving(views.wholeFloor),
       people: run.store.named("Body").size,
-      sharedMsPerFrame: +(idle.ms / TICKS).toFixed(2),
+      sharedCpuMsPerFrame: +(idle.ms / TICKS).toFixed(2),
       ...Object.fromEntries(figures),
     };
   } finally {

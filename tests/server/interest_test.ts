@@ -112,6 +112,23 @@ describe("a browser's area of interest", () => {
       assert.deepEqual([far().colour, far().speed], ["red", 1]);
     }));
 
+  it("tells apart someone who is added from the one whose slot and id they take", () =>
+    watch(async (run, tick) => {
+      const audience = new Audience().look([10, 0, 10], 30);
+      for (let ticks = 0; ticks < 10; ticks++) await tick(audience);
+      run.submit({ type: "set", id: "far", values: { colour: "red" } }, "the test");
+      await tick(audience);
+      assert.ok(audience.state.world.value.get("far").hidden);
+      run.submit({ type: "remove", id: "far" }, "the test");
+      run.submit({ type: "add", concept: "Human", id: "far", values: { at: [10, 10], mind: "walker" } }, "the test");
+      for (let ticks = 0; ticks < 20; ticks++) {
+        await tick(audience);
+        checkPicture(run, audience);
+      }
+      const { hidden, entity } = audience.state.world.value.get("far");
+      assert.deepEqual([hidden, entity.colour], [false, null]);
+    }));
+
   it("is told over the sockets, which refuse a malformed camera and stay open", async () => {
     const served = await serveScript(SQUARE);
     try {

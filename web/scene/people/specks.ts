@@ -21,7 +21,7 @@ const MIN_FIGURE_PIXELS = 12;
 const MAX_FIGURES = 600;
 const BAR_STEP = 1.15;
 /** A speck is widened to this, so that a crowd does not fade away with distance. */
-const MIN_SPECK_PIXELS = 2.2;
+const MIN_SPECK_PIXELS = 1.6;
 const HEIGHTS: Record<string, number> = { sitting: 0.75, lying: 0.2 };
 
 const [at, size, frame] = [new Vector3(), new Vector3(), new Matrix4()];
