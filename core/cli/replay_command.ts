@@ -19,7 +19,7 @@ async function replay(file: string, flags: { json?: boolean; trace?: string }): 
   const { replayRecording } = await import("../host/replay.ts");
   const trace = flags.trace === undefined ? undefined : new TraceFile(userPath(flags.trace));
   const report = await replayRecording(userPath(file), { onTrace: trace?.write.bind(trace) });
-  printReport(report, flags.json);
+  printReport(report, flags.json, "stopped after");
   if (report.incomplete) console.error("%s", harmlessText(report.incomplete));
   if (report.differsAt === undefined && !flags.json) console.log("Every tick matches the recording.");
   // The faults of the recorded run are part of what has been verified.

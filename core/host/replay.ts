@@ -8,8 +8,9 @@ import type { ForkProgress } from "../recording/shelf.ts";
 import { TapePlayer } from "../recording/tape_player.ts";
 import { secondsAt } from "../wire/time.ts";
 import { checkPacked, type PackedScenario } from "./packed_scenario.ts";
+import type { RunOptions } from "./public_options.ts";
 import { reportOf, type RunReport } from "./run_scenario.ts";
-import { logToStderr, type RunOptions, type StartedRun, startRun } from "./start_run.ts";
+import { type HostOptions, logToStderr, type StartedRun, startRun } from "./start_run.ts";
 
 /** What a run's report says, and how the replay compared. */
 export interface ReplayReport extends RunReport {
@@ -41,7 +42,7 @@ export async function replayRecording(
     }
     const report = { ...reportOf(run, over, began), ...notice !== null && { incomplete: notice } };
     if (differsAt === undefined) return report;
-    const faults = [...report.faults, { source: "replay", message: differenceAt(differsAt) }];
+    const faults = [...report.faults, { source: "replay", message: differenceAt(differsAt, recording) }];
     return { ...report, ended: "error", faults, differsAt };
   } finally {
     await run.close();
@@ -52,7 +53,7 @@ export async function replayRecording(
 export async function forkRecording(
   recording: Recording,
   tick: number,
-  options: RunOptions & ForkProgress = {},
+  options: HostOptions & ForkProgress = {},
 ): Promise<StartedRun> {
   const { name } = recording.file;
   if (!Number.isInteger(tick) || tick < 0 || tick > recording.ticks) {
@@ -62,11 +63,13 @@ export async function forkRecording(
   const { scenario, ...given } = recordedStart(recording);
   const { onLog = logToStderr } = options;
   let isLive = false;
-  const onLiveLog: RunOptions["onLog"] = (line) => isLive ? onLog(line) : undefined;
+  const onLiveLog: HostOptions["onLog"] = (line) => isLive ? onLog(line) : undefined;
   const run = await startRun(scenario, { ...options, ...given, level: undefined, onLog: onLiveLog, replaying: player });
   try {
     const differsAt = await catchUp(run, player, tick, options);
-    if (differsAt !== undefined) throw new InputError(`It cannot be forked. ${differenceAt(differsAt)}`, name);
+    if (differsAt !== undefined) {
+      throw new InputError(`It cannot be forked. ${differenceAt(differsAt, recording)}`, name);
+    }
     player.handOver(run);
     isLive = true;
     return run;
@@ -80,7 +83,7 @@ export async function forkRecording(
 /** What the recorded run was started with. */
 export function recordedStart(
   recording: Recording,
-): { scenario: PackedScenario } & Pick<RunOptions, "seed" | "params" | "isolate"> {
+): { scenario: PackedScenario } & Pick<HostOptions, "seed" | "params" | "isolate"> {
   const { file, about: { seed }, whyNotRepeatable } = recording;
   if (whyNotRepeatable) throw new InputError(whyNotRepeatable, file.name);
   const { scenario, params, isolate } = file.parse(recording.blocks("CODE")[0], codeBlock);
@@ -104,6 +107,7 @@ async function catchUp(
   }
 }
 
-function differenceAt(tick: number): string {
-  return `The replay first differs from the recording at tick ${tick} (${secondsAt(tick)} s).`;
+function differenceAt(tick: number, { about: { deno } }: Recording): string {
+  const hint = deno === Deno.version.deno ? "" : ` It was recorded on Deno ${deno}, and this is ${Deno.version.deno}.`;
+  return `The replay first differs from the recording at tick ${tick} (${secondsAt(tick)} s).${hint}`;
 }

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
-import type { Grants } from "../grants.ts";
+import { coveredHosts, type Grants } from "../grants.ts";
 import { readBounded } from "../imports/manifest.ts";
 import { isFile, isWithin, realPath } from "../paths.ts";
 import { hasConsent } from "./consent.ts";
@@ -51,7 +51,7 @@ export function workingCopy(folder: string, grants: Grants): FoundPlugin {
   const wanted = anchored(manifest.permissions, folder);
   const permissions = {
     ...wanted,
-    hosts: wanted.hosts.filter((host) => grants.net.includes(host) || grants.net.includes(host.replace(/:\d+$/, ""))),
+    hosts: coveredHosts(wanted.hosts, grants),
     paths: wanted.paths.filter((path) => grants.read.some((grant) => isWithin(realPath(grant) ?? grant, path))),
     secrets: {},
   };
