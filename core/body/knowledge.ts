@@ -7,6 +7,7 @@ import { Hazard } from "../ontology/kernel/things.ts";
 import { distance, type Vec3 } from "../basics/space.ts";
 import type { Store } from "../wire/store.ts";
 import type { Zone } from "../world/services.ts";
+import { moverKey, MoverPlaces } from "./mover_places.ts";
 import type { BodyEntity } from "./simulation.ts";
 
 /** The oldest are forgotten first. */
@@ -14,12 +15,6 @@ const MAX_PLACES_REMEMBERED = 2048;
 /** A hazard that shifts or grows by less than this, in metres, is not worth a new route. */
 const NOTICEABLE_CHANGE = 0.15;
 const DOOR_REACH = 0.3;
-
-/** Where a mover was last perceived. Whoever keeps watching it can write here, for as long as the memory is kept. */
-export interface Place {
-  at: Vec3;
-  isKept: boolean;
-}
 
 /** What one body knows for finding its way. Percepts, the results of actions and its mind all add to it. */
 export class Knowledge {
@@ -29,8 +24,8 @@ export class Knowledge {
   readonly things = new Map<string, EntityRecord>();
   /** Rises whenever `things` changes. */
   thingsVersion = 0;
-  readonly #movers = new Map<string, Place>();
-  /** Those whose place it knew once and does not now. */
+  readonly movers = new MoverPlaces(MAX_PLACES_REMEMBERED);
+  /** Those whose place it has had to give up. It may have found them again since. */
   readonly #lost = new Set<string>();
   readonly #locked = new Set<string>();
   readonly #hazards = new Map<string, Zone>();
@@ -54,7 +49,7 @@ export class Knowledge {
 
   learn(id: string, concept: Concept, values: JsonMap): void {
     const at = values.at as Vec3 | undefined;
-    if (at && (isA(concept, Body) || values.heldBy)) this.placeMover(id, at);
+    if (at && (isA(concept, Body) || values.heldBy)) this.#placeMover(id, at);
     else if (at) this.#placeThing(id, concept, at);
     if (isA(concept, Hazard)) this.#learnHazard(id, concept, at, values.radius as number | undefined);
     if (!isA(concept, Door) && !isA(concept, Region)) return;
@@ -64,31 +59,24 @@ export class Knowledge {
     if (locked === false && this.#locked.delete(id)) this.version++;
   }
 
-  placeMover(id: string, at: Vec3): Place {
-    const place = this.#movers.get(id) ?? { at, isKept: true };
-    place.at = at;
-    // One that is known already only moves to the end of the line for forgetting.
-    if (!this.#movers.delete(id)) {
-      this.#dropPlace(id);
-      this.#lost.delete(id);
-    }
-    this.#movers.set(id, place);
-    if (this.#movers.size > MAX_PLACES_REMEMBERED) this.#dropPlace(this.#movers.keys().next().value!);
-    return place;
-  }
-
   forget(id: string): void {
     if (this.#dropPlace(id)) this.#lost.add(id);
     if (this.#lost.size > MAX_PLACES_REMEMBERED) this.#lost.delete(this.#lost.values().next().value!);
     if (this.#hazards.delete(id) || this.#locked.delete(id)) this.version++;
   }
 
+  /** Stops taking something for a thing that stays put, and tells whether it did. */
+  dropThing(id: string): boolean {
+    if (this.things.has(id)) this.thingsVersion++;
+    return this.things.delete(id);
+  }
+
   placeOf(id: string): Vec3 | undefined {
-    return this.things.get(id)?.at ?? this.#movers.get(id)?.at;
+    return this.things.get(id)?.at ?? this.movers.get(moverKey(id));
   }
 
   hasLost(id: string): boolean {
-    return this.#lost.has(id);
+    return this.#lost.has(id) && !this.placeOf(id);
   }
 
   isFamiliar(id: string): boolean {
@@ -111,20 +99,21 @@ export class Knowledge {
     known.add(id);
   }
 
+  #placeMover(id: string, [x, y, z]: Vec3): void {
+    this.dropThing(id);
+    this.movers.set(moverKey(id), x, y, z);
+  }
+
   #placeThing(id: string, { name }: Concept, at: Vec3): void {
     this.#dropPlace(id);
-    this.#lost.delete(id);
     this.things.set(id, { id, concept: name, at, ...this.#outlineOf(id) });
     this.thingsVersion++;
-    if (this.things.size > MAX_PLACES_REMEMBERED) this.#dropPlace(this.things.keys().next().value!);
+    if (this.things.size > MAX_PLACES_REMEMBERED) this.dropThing(this.things.keys().next().value!);
   }
 
   /** Whether it had one. */
   #dropPlace(id: string): boolean {
-    const place = this.#movers.get(id);
-    if (place) place.isKept = false;
-    else if (this.things.has(id)) this.thingsVersion++;
-    return this.#movers.delete(id) || this.things.delete(id);
+    return this.dropThing(id) || this.movers.delete(moverKey(id));
   }
 
   /** What decides from where a thing shows, and so from where its absence does: a key's does not over a sofa. */

@@ -8,6 +8,7 @@ import type { Beliefs } from "./beliefs.ts";
 import { causeOf } from "./causes.ts";
 import type { Stop } from "./clock.ts";
 import type { Link } from "./link.ts";
+import { PerceptFeed } from "./percept_feed.ts";
 import { MAX_QUEUED_PERCEPTS } from "./percept_queue.ts";
 import { Subscription } from "./subscription.ts";
 
@@ -27,9 +28,15 @@ export interface Vigil {
   hopeless?(): boolean;
 }
 
+interface Receiver {
+  receive(percept: PerceptNotice): void;
+}
+
+const BELIEFS_ONLY: Receiver = { receive() {} };
+
 /** A mind's subscriptions, and the queue of what its instincts picked up while it was busy. */
 export class Attention {
-  readonly #receivers = new Map<number, (percept: PerceptNotice) => void>();
+  readonly #receivers = new Map<number, Receiver>();
   readonly #inbox = new Map<string, PerceptNotice>();
   /** Those who wait for one event or act. */
   readonly #vigils = new Set<(percept: PerceptNotice) => void>();
@@ -40,31 +47,32 @@ export class Attention {
   #lost = 0;
 
   constructor(private readonly link: Link, private readonly beliefs: Beliefs) {
-    this.#receivers.set(INSTINCTS.events, (percept) => this.#offer(percept, true));
-    this.#receivers.set(INSTINCTS.speech, (percept) => this.#offer(percept, true));
-    for (const id of [INSTINCTS.hazards, INSTINCTS.doors, INSTINCTS.regions]) this.#receivers.set(id, () => {});
+    const inbox: Receiver = { receive: (percept) => this.#offer(percept, true) };
+    for (const id of [INSTINCTS.events, INSTINCTS.speech]) this.#receivers.set(id, inbox);
+    for (const id of [INSTINCTS.hazards, INSTINCTS.doors, INSTINCTS.regions]) this.#receivers.set(id, BELIEFS_ONLY);
   }
 
   receive(percept: PerceptNotice): void {
     const receiver = this.#receivers.get(percept.subscription);
     this.beliefs.perceive(percept, receiver !== undefined);
-    if (receiver) receiver(percept);
+    if (receiver) receiver.receive(percept);
     else if (this.#answered.has(percept.subscription)) this.#offer(percept, true);
   }
 
   attend<C extends Concept>(interest: Interest): Subscription<C> {
-    const scope = this.link.root.innermost();
-    const subscription: Subscription<C> = new Subscription(this.link, () => {
+    const { clock, root } = this.link;
+    const feed = new PerceptFeed(clock, () => {
       this.unsubscribe(id);
       leaveScope();
     });
-    const id = this.#subscribe(interest, (percept) => {
-      subscription.receive(percept);
-      if (interest.rate === "once" && this.#concludes(percept)) this.link.clock.after(0, () => subscription.drop());
-    });
+    const receiveOnce = (percept: PerceptNotice): void => {
+      feed.receive(percept);
+      if (this.#concludes(percept)) clock.after(0, () => feed.drop());
+    };
+    const id = this.#subscribe(interest, interest.rate === "once" ? { receive: receiveOnce } : feed);
     let leaveScope: Stop = () => {};
-    leaveScope = scope.onEnd(() => subscription.drop());
-    return subscription;
+    leaveScope = root.innermost().onEnd(() => feed.drop());
+    return new Subscription(this.link, feed);
   }
 
   /** The first fitting event or understood act: one queued earlier, or else one perceived while this waits. */
@@ -83,7 +91,7 @@ export class Attention {
         // It stays queued until it is handed over, in case the goal that waits for it ends first.
         return clock.after(1, () => resolve(this.#hand(queued)));
       }
-      const id = this.#subscribe(interest, (percept) => this.#offer(percept, false));
+      const id = this.#subscribe(interest, { receive: (percept) => this.#offer(percept, false) });
       const vigil = (percept: PerceptNotice): void => {
         if (!fits(percept)) return;
         this.#answered.add(id);
@@ -103,7 +111,7 @@ export class Attention {
     this.link.send({ type: "unsubscribe", subscription });
   }
 
-  #subscribe(interest: Interest, receiver: (percept: PerceptNotice) => void): number {
+  #subscribe(interest: Interest, receiver: Receiver): number {
     if (this.#receivers.size >= MAX_SUBSCRIPTIONS) {
       throw new InputError(
         `A mind can have at most ${MAX_SUBSCRIPTIONS} subscriptions. Drop those that it is done with.`,

@@ -5,6 +5,8 @@ import { pack, type Packet, type PacketBytes, PacketTooLong, readPackets, unpack
 import { EXIT_OUT_OF_MEMORY, TO_GUEST } from "./protocol.ts";
 
 const MOST_STDERR_CHARACTERS = 4096;
+/** Of the heap, for new objects. A percept lives until the next look, and is cheap only if it dies while still new. */
+const YOUNG_SHARE = 1 / 16;
 const ON_WINDOWS = Deno.build.os === "windows";
 
 export interface ChildListener {
@@ -78,7 +80,13 @@ export class ChildProcess {
 function spawn(relay: string, { heapBytes, memoryBytes }: Limits): Deno.ChildProcess {
   const deno = Deno.execPath();
   const entry = `data:text/javascript;base64,${btoa(relay)}`;
-  const v8Flags = `--max-old-space-size=${Math.ceil(heapBytes / MEGABYTE)},--disallow-code-generation-from-strings`;
+  const v8Flags = [
+    `--max-old-space-size=${Math.ceil(heapBytes / MEGABYTE)}`,
+    `--max-semi-space-size=${Math.ceil(heapBytes / MEGABYTE * YOUNG_SHARE)}`,
+    // Its helper threads would take the core on which the world runs, and do twice the work between them.
+    "--single-threaded-gc",
+    "--disallow-code-generation-from-strings",
+  ].join();
   const flags = ["--quiet", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt", "--no-code-cache"];
   return new Deno.Command(deno, {
     args: ["run", ...flags, `--v8-flags=${v8Flags}`, entry, String(memoryBytes)],

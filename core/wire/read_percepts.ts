@@ -18,7 +18,7 @@ export function readPercepts(
   const values = new SharedValues(batch);
   for (let look = 0, row = 0; look < looks.length; look += LOOK.width) {
     const subscription = looks[look + LOOK.subscription] | 0;
-    const notices = new Array<PerceptNotice>(looks[look + LOOK.percepts]);
+    const notices = new Array<PerceptNotice>(looks[look + LOOK.percepts] | 0);
     for (let index = 0; index < notices.length; index++, row += PERCEPT.width) {
       const slot = percepts[row + PERCEPT.entity] | 0, kind = percepts[row + PERCEPT.kind] | 0;
       const entity = slot < 0 ? undefined : store.inSlot(slot)!;
@@ -42,11 +42,17 @@ export function readPercepts(
 /** Those who perceive the same fields of an entity share one frozen object. */
 class SharedValues {
   readonly #computed = new Map<number, Map<string, Json>>();
-  /** For each list of fields, by slot. */
-  readonly #made: Map<number, JsonMap>[];
+  /** By slot: the values that were made last, and for which list of fields. */
+  readonly #made: JsonMap[];
+  readonly #lists: Int32Array;
 
   constructor(private readonly batch: PerceptBatch) {
-    this.#made = batch.fields.map(() => new Map());
+    let entities = 0;
+    for (let row = 0; row < batch.percepts.length; row += PERCEPT.width) {
+      entities = Math.max(entities, batch.percepts[row + PERCEPT.entity] + 1) | 0;
+    }
+    this.#made = new Array(entities);
+    this.#lists = new Int32Array(entities).fill(-1);
     for (const [slot, field, value] of batch.computed) {
       this.#computed.set(slot, (this.#computed.get(slot) ?? new Map()).set(field, deepFreeze(value)));
     }
@@ -55,12 +61,12 @@ class SharedValues {
   of(entity: EntityRecord, slot: number, list: number): JsonMap {
     const names = this.batch.fields[list];
     if (names.length === 0) return NO_VALUES;
-    const made = this.#made[list].get(slot);
-    if (made) return made;
+    if (this.#lists[slot] === list) return this.#made[slot];
     const values: Record<string, Json> = {};
     const computed = this.#computed.size === 0 ? undefined : this.#computed.get(slot);
     for (const name of names) values[name] = computed?.has(name) ? computed.get(name)! : entity[name];
-    this.#made[list].set(slot, Object.freeze(values));
-    return values;
+    this.#lists[slot] = list;
+    this.#made[slot] = values;
+    return Object.freeze(values);
   }
 }

@@ -31,7 +31,12 @@ const POSE_FIELDS: PropertyDescriptorMap = {
 export function createRecord(values: EntityRecord, slot: number, poses: Poses, isBody: boolean): EntityRecord {
   const record = Object.defineProperty({ id: values.id, concept: values.concept }, SLOT, { value: slot });
   if (isBody) Object.defineProperties(Object.defineProperty(record, POSES, { value: poses }), POSE_FIELDS);
-  return writeRecord(record as EntityRecord, values);
+  // Assigning so many fields by name would make V8 keep the record as a hash table: large, and slow to read.
+  for (const [name, value] of Object.entries(values)) {
+    if (isBody && Object.hasOwn(POSE_FIELDS, name)) continue;
+    Object.defineProperty(record, name, { value, writable: true, enumerable: true, configurable: true });
+  }
+  return record as EntityRecord;
 }
 
 /** The store puts a body's pose in `poses` itself. */

@@ -1,6 +1,5 @@
 import type { Concept, EntityRecord } from "../../ontology/concept.ts";
 import type { Json } from "../../basics/json.ts";
-import type { Target } from "./targets.ts";
 
 export interface Wanted {
   plugin: string;
@@ -21,7 +20,7 @@ export class ComputedFields {
     return concept.fields[field].computed === true && this.pluginFor(concept, field) !== undefined;
   }
 
-  want({ entity, slot, concept }: Target, fields: readonly string[]): void {
+  want(entity: EntityRecord, slot: number, concept: Concept, fields: readonly string[]): void {
     const own = this.#byEntity.get(entity) ?? [];
     this.#byEntity.set(entity, own);
     for (const field of fields) {

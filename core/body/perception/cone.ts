@@ -1,4 +1,5 @@
 import type { EntityRecord } from "../../ontology/concept.ts";
+import type { Poses } from "../../wire/poses.ts";
 import type { SensorSpec } from "../../wire/replies.ts";
 import type { BodyEntity } from "../simulation.ts";
 
@@ -19,13 +20,13 @@ export class Cone {
   #cos = -1;
   #sin = 0;
 
-  aim(observer: BodyEntity, { range, fieldOfView }: SensorSpec): this {
-    const { at } = observer, ahead = observer.gaze ?? observer.facing;
-    this.x = at[0];
-    this.y = at[1];
-    this.z = at[2];
-    this.#aheadX = ahead[0];
-    this.#aheadZ = ahead[1];
+  aim(observer: BodyEntity, slot: number, poses: Poses, { range, fieldOfView }: SensorSpec): this {
+    const { gaze } = observer;
+    this.x = poses.x(slot);
+    this.y = poses.y(slot);
+    this.z = poses.z(slot);
+    this.#aheadX = gaze ? gaze[0] : poses.facingX(slot);
+    this.#aheadZ = gaze ? gaze[1] : poses.facingZ(slot);
     this.range = extent(observer, range, Infinity);
     const half = Math.min(180, extent(observer, fieldOfView, 360) / 2);
     if (half !== this.#half) {

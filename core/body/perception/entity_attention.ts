@@ -1,7 +1,6 @@
 import { distance } from "../../basics/space.ts";
-import { type EntityRecord, isA } from "../../ontology/concept.ts";
+import type { EntityRecord } from "../../ontology/concept.ts";
 import { Body } from "../../ontology/kernel/body.ts";
-import { Hazard } from "../../ontology/kernel/things.ts";
 import type { Memories } from "../memories.ts";
 import type { Simulation } from "../simulation.ts";
 import type { ComputedFields } from "./computed_fields.ts";
@@ -17,6 +16,8 @@ import { WatchSchedule } from "./watch_schedule.ts";
 
 /** Something found this far from where it was remembered, in metres, is missing from there. */
 const DISPLACED = 0.5;
+
+const NOTHING: readonly EntityRecord[] = [];
 
 /** Serves subscriptions to entities: what is there, and what is missing from where it was. */
 export class EntityAttention {
@@ -35,6 +36,7 @@ export class EntityAttention {
   ) {
     const targets = this.#targets = new Targets(simulation.store);
     this.#schedule = new WatchSchedule(
+      simulation.store,
       targets,
       new FieldPlanner(simulation.store.ontology, senses, computed),
       memories,
@@ -52,7 +54,7 @@ export class EntityAttention {
     for (const look of this.#looks) {
       const { subscription, rate, inRange } = look.watch;
       this.#reports.present(look);
-      if (rate === "once" && inRange.length > 0) this.subscriptions.drop(subscription.observer, subscription.id);
+      if (rate === "once" && inRange.count > 0) this.subscriptions.drop(subscription.observer, subscription.id);
     }
     for (const look of this.#looks) if (look.absent) this.#reports.absent(look);
     this.#looks = [];
@@ -64,11 +66,15 @@ export class EntityAttention {
     const looks = this.#looks, first = looks.length, { watcher } = watches[0];
     for (const watch of watches) {
       this.#reviewMemories(watch);
-      const isIdle = watch.grid.isEmpty && watch.inRange.length === 0 && watch.vanished.length === 0;
+      const isIdle = watch.grid.isEmpty && watch.inRange.count === 0 && watch.vanished.length === 0;
       if (!isIdle) looks.push({ watch, present: [], absent: undefined });
     }
     if (looks.length === first) return;
-    for (const sense of this.senses.of(watcher.body)) {
+    if (watcher.senseNames !== watcher.body.senses) {
+      watcher.senseNames = watcher.body.senses;
+      watcher.senses = this.senses.of(watcher.body);
+    }
+    for (const sense of watcher.senses) {
       let begun = false, shared: Map<EntityRecord, Glimpse> | undefined;
       for (let index = first; index < looks.length; index++) {
         const look = looks[index];
@@ -85,9 +91,9 @@ export class EntityAttention {
   /** Finds the memories of things that this subscription is about and that are no longer where they were. */
   #reviewMemories(watch: Watch): void {
     const { watcher: { knowledge }, plans, source } = watch;
-    const asOf = knowledge.things.size === 0 ? 0 : knowledge.thingsVersion + this.#targets.displacements;
+    const asOf = knowledge.thingsVersion === 0 ? 0 : knowledge.thingsVersion + this.#targets.displacements;
     if (watch.vanishedAsOf === asOf) return;
-    const { store } = this.simulation, vanished: EntityRecord[] = watch.vanished = [];
+    const { store } = this.simulation, vanished: EntityRecord[] = [];
     watch.vanishedAsOf = asOf;
     for (const memory of knowledge.things.values()) {
       if ((source !== undefined && source !== memory.id) || !plans.unsensed(store.ontology.get(memory.concept))) {
@@ -98,15 +104,16 @@ export class EntityAttention {
       // A mind may take a person for a thing, and a person walks off unannounced.
       if (entity && store.is(entity, Body.name)) watch.vanishedAsOf = -1;
     }
+    watch.vanished = vanished.length > 0 ? vanished : NOTHING;
   }
 
   #lookForVanished(look: Look, sense: Sense, shared: Map<EntityRecord, Glimpse>): void {
     if (sense.spec.obstacles !== "block") return;
     const { vanished, plans, watcher } = look.watch;
     for (const memory of vanished) {
-      const concept = this.simulation.store.ontology.get(memory.concept);
-      if (!plans.unsensed(concept)!.plan.bySense[sense.index].includes("at")) continue;
-      const radius = isA(concept, Hazard) ? Number(memory.radius) : 0;
+      const { plan } = plans.unsensed(this.simulation.store.ontology.get(memory.concept))!;
+      if (!plan.bySense[sense.index].includes("at")) continue;
+      const radius = plan.isWide ? Number(memory.radius) : 0;
       const glimpse = shared.get(memory) ??
         this.senses.try(watcher.body, sense, { record: memory, source: memory }, radius);
       shared.set(memory, glimpse);

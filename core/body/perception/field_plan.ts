@@ -1,7 +1,7 @@
 import { type Concept, isA } from "../../ontology/concept.ts";
 import { Body } from "../../ontology/kernel/body.ts";
 import { Door, Region } from "../../ontology/kernel/building.ts";
-import { Hazard } from "../../ontology/kernel/things.ts";
+import { Hazard, Prop } from "../../ontology/kernel/things.ts";
 import type { Ontology } from "../../ontology/ontology.ts";
 import type { ComputedFields } from "./computed_fields.ts";
 import { Reading } from "./reading.ts";
@@ -23,6 +23,10 @@ export interface FieldPlan {
   computed: string[];
   /** What a body keeps of it for finding its way: a place that changes all the time, one that lasts, or more. */
   teaches: "mover" | "place" | "route";
+  /** A fire is noticed by its edge. Anything else has to have its middle in view. */
+  isWide: boolean;
+  /** It may be a part of the building, which does not hide itself. */
+  mayObstruct: boolean;
 }
 
 /** A plan for a subscription's concept and each below it, and the senses that any of them needs. */
@@ -77,6 +81,7 @@ export class FieldPlanner {
     );
     const shapesRoutes = [Hazard, Door, Region].some((other) => isA(concept, other));
     const teaches = shapesRoutes ? "route" : isA(concept, Body) ? "mover" : "place";
-    return { bySense, reported, tested, computed: needed.filter(isComputed), teaches };
+    const [isWide, mayObstruct] = [isA(concept, Hazard), !isA(concept, Body) || isA(concept, Prop)];
+    return { bySense, reported, tested, computed: needed.filter(isComputed), teaches, isWide, mayObstruct };
   }
 }

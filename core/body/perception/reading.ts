@@ -1,10 +1,12 @@
 import { type Json, sameJson } from "../../basics/json.ts";
+import type { EntityRecord } from "../../ontology/concept.ts";
 import type { ComputedFields } from "./computed_fields.ts";
 import type { FieldPlan } from "./field_plan.ts";
-import type { Target } from "./targets.ts";
 
 /** Lists of changed fields are shared only to save work, so starting afresh at this many costs nothing else. */
 const MAX_LISTS_KEPT = 4096;
+
+const UNCHANGED: readonly string[] = [];
 
 let snapshots = 0;
 
@@ -28,16 +30,16 @@ export class Reading {
     return this.#wider[sense] ??= this.#widen(this.plan.bySense[sense]);
   }
 
-  valueOf({ entity }: Target, name: string, computed: ComputedFields): Json {
+  valueOf(entity: EntityRecord, name: string, computed: ComputedFields): Json {
     return this.plan.computed.includes(name) ? computed.valueOf(entity, name) : entity[name];
   }
 
   /** The same object for as long as the values stay the same, so that most looks need compare nothing. */
-  snapshot(target: Target, tick: number, computed: ComputedFields): Snapshot {
-    let latest = this.#latest[target.slot];
+  snapshot(entity: EntityRecord, slot: number, tick: number, computed: ComputedFields): Snapshot {
+    let latest = this.#latest[slot];
     if (latest?.heldAt === tick) return latest;
-    const values = this.fields.map((name) => this.valueOf(target, name, computed));
-    if (!latest || !sameJson(latest.values, values)) latest = this.#latest[target.slot] = new Snapshot(this, values);
+    const values = this.fields.map((name) => this.valueOf(entity, name, computed));
+    if (!latest || !sameJson(latest.values, values)) latest = this.#latest[slot] = new Snapshot(this, values);
     latest.heldAt = tick;
     return latest;
   }
@@ -63,11 +65,12 @@ export class Snapshot {
   readonly #serial = ++snapshots;
   /** By serial, since holding an older snapshot would hold all before it. */
   #comparedWith = 0;
-  #changed: readonly string[] = [];
+  #changed = UNCHANGED;
 
   constructor(private readonly reading: Reading, readonly values: readonly Json[]) {}
 
   changedSince(older: Snapshot): readonly string[] {
+    if (older === this) return UNCHANGED;
     if (older.#serial === this.#comparedWith) return this.#changed;
     const { reading } = this;
     const changed = reading.fields.filter((name, index) => {

@@ -1,84 +1,72 @@
 import type { JsonMap } from "../../basics/json.ts";
 import { matches } from "../../ontology/where.ts";
-import {
-  ENTERED,
-  LEFT,
-  MISSING,
-  type NumberedSenseData,
-  type PerceptBatch,
-  PerceptWriter,
-  UPDATED,
-} from "../../wire/percept_batch.ts";
-import type { Knowledge, Place } from "../knowledge.ts";
+import { ENTERED, LEFT, MISSING, type PerceptBatch, PerceptWriter, UPDATED } from "../../wire/percept_batch.ts";
+import type { Knowledge } from "../knowledge.ts";
 import type { Simulation } from "../simulation.ts";
 import type { ComputedFields } from "./computed_fields.ts";
-import type { Reading, Snapshot } from "./reading.ts";
+import type { Reading } from "./reading.ts";
 import { clearest } from "./sense.ts";
+import { Sensed } from "./sensed.ts";
 import type { Senses } from "./senses.ts";
-import type { Target, Targets } from "./targets.ts";
+import type { Targets } from "./targets.ts";
 import type { Look, Watch } from "./watch.ts";
 
 const NO_FIELDS: readonly string[] = [];
-
-/** What one subscription has of one entity, with the sense data of the last time that it sensed it. */
-export class Sighting implements NumberedSenseData {
-  sense = 0;
-  distance = 0.5;
-  angle = 0.5;
-  clarity = 0.5;
-  /** While a look is being reported: what its senses yield, if any of them sensed it. */
-  reading: Reading | undefined = undefined;
-  isTold = false;
-  /** What was last told, if only changes are. */
-  snapshot: Snapshot | undefined = undefined;
-  /** The body's memory of where it is, if it is a mover. */
-  place: Place | undefined = undefined;
-
-  constructor(readonly target: Target) {}
-}
+const NEW = -1;
 
 /** Turns looks that the sensors have answered into percepts, and into what the body knows of where things are. */
 export class Reports {
   readonly #writer = new PerceptWriter();
+  readonly #sensed: Sensed;
+  /** For each of the sensed, its index among those that were in range already, or NEW. */
+  readonly #before: number[] = [];
+  readonly #data = { sense: 0, distance: 0.5, angle: 0.5, clarity: 0.5 };
 
   constructor(
     private readonly simulation: Simulation,
     private readonly senses: Senses,
     private readonly targets: Targets,
     private readonly computed: ComputedFields,
-  ) {}
-
-  present(look: Look): void {
-    const { watch } = look, { inRange } = watch, writer = this.#writer;
-    // What was removed leaves first, since something new may have taken its id.
-    for (const sighting of inRange) {
-      if (sighting.target.isRemoved) writer.add(LEFT, writer.gone(sighting.target.entity), NO_FIELDS, sighting);
-      else sighting.target.sighting = sighting;
-    }
-    this.#gather(look);
-    let kept = 0;
-    for (const sighting of inRange) {
-      const { target, reading } = sighting;
-      target.sighting = sighting.reading = undefined;
-      if (reading && reading.fields.length > 0 && this.#meetsConditions(watch, target, reading)) {
-        this.#tell(watch, sighting, reading);
-        inRange[kept++] = sighting;
-      } else if (sighting.isTold && !target.isRemoved) writer.add(LEFT, target.slot, NO_FIELDS, sighting);
-    }
-    while (inRange.length > kept) inRange.pop();
-    writer.endLook(watch.watcher.self.slot, watch.subscription.id);
+  ) {
+    this.#sensed = new Sensed(targets);
   }
 
-  absent({ watch: { watcher: { knowledge, self }, subscription }, absent }: Look): void {
+  /** What leaves is told first, since something new may have taken its id. */
+  present(look: Look): void {
+    const { watch } = look, { inRange } = watch, writer = this.#writer, sensed = this.#sensed;
+    sensed.gather(look);
+    for (let now = 0; now < sensed.count; now++) this.#before[now] = NEW;
+    for (let index = 0; index < inRange.count;) {
+      const slot = inRange.slot(index), exists = this.targets.serial(slot) === inRange.serial(index);
+      const now = exists ? sensed.indexOf(slot) : -1;
+      if (now >= 0 && this.#shows(watch, now)) {
+        this.#before[now] = index++;
+        continue;
+      }
+      writer.add(
+        LEFT,
+        exists ? slot : writer.gone(inRange.entity(index)),
+        NO_FIELDS,
+        inRange.readData(index, this.#data),
+      );
+      inRange.remove(index);
+    }
+    for (let now = 0; now < sensed.count; now++) {
+      if (this.#before[now] !== NEW || this.#shows(watch, now)) this.#tell(watch, now, this.#before[now]);
+    }
+    writer.endLook(watch.watcher.slot, watch.id);
+  }
+
+  absent({ watch: { watcher: { knowledge, slot }, id }, absent }: Look): void {
     for (const [memory, glimpses] of absent ?? []) {
       const data = clearest(glimpses);
       const foundElsewhere = (knowledge.placeOf(memory.id) ?? memory.at) !== memory.at;
       if (!data || foundElsewhere) continue;
       knowledge.forget(memory.id);
       const sense = this.senses.all.findIndex(({ name }) => name === data.sense);
-      this.#writer.add(MISSING, this.#writer.gone(memory), NO_FIELDS, { ...data, sense });
+      this.#writer.add(MISSING, this.#writer.gone(memory), NO_FIELDS, Object.assign(this.#data, data, { sense }));
     }
-    this.#writer.endLook(self.slot, subscription.id);
+    this.#writer.endLook(slot, id);
   }
 
   take(): PerceptBatch {
@@ -86,61 +74,52 @@ export class Reports {
     return this.#writer.take(this.senses.all.map(({ name }) => name), computed);
   }
 
-  /** Gives each entity that was sensed a sighting, with what all the senses yield and the data of the clearest. */
-  #gather({ watch: { inRange, plans }, present }: Look): void {
-    for (const { sense, probes } of present) {
-      for (const probe of probes) {
-        const clarity = sense.clarity(probe);
-        if (clarity === 0) continue;
-        const target = this.targets.inSlot(sense.probes.target(probe));
-        if (!target.sighting) inRange.push(target.sighting = new Sighting(target));
-        const { sighting } = target;
-        if (!sighting.reading || clarity > sighting.clarity) {
-          sighting.sense = sense.index;
-          sighting.distance = sense.probes.distance(probe);
-          sighting.angle = sense.probes.angle(probe);
-          sighting.clarity = clarity;
-        }
-        sighting.reading = (sighting.reading ?? plans.unsensed(target.concept)!).with(sense.index);
-      }
-    }
+  /** Whether there is anything to tell, and the conditions hold. Those on stored fields were checked before sensing. */
+  #shows({ where }: Watch, now: number): boolean {
+    const reading = this.#sensed.readings[now], { tested, computed } = reading.plan;
+    if (reading.fields.length === 0) return false;
+    return !where || computed.length === 0 || matches(this.#read(this.#sensed.slots[now], reading, tested), where);
   }
 
-  /** Those on stored fields were checked before sensing. */
-  #meetsConditions({ where }: Watch, target: Target, reading: Reading): boolean {
-    return !where || reading.plan.computed.length === 0 ||
-      matches(this.#read(target, reading, reading.plan.tested), where);
+  #tell({ rate, inRange, watcher: { knowledge } }: Watch, now: number, before: number): void {
+    const { store, tick } = this.simulation, slot = this.#sensed.slots[now], reading = this.#sensed.readings[now];
+    const snapshot = typeof rate === "number"
+      ? undefined
+      : reading.snapshot(store.inSlot(slot)!, slot, tick, this.computed);
+    const changed = snapshot && before !== NEW ? snapshot.changedSince(inRange.snapshot(before)!) : reading.fields;
+    const data = this.#sensed.readData(now, this.#data);
+    inRange.write(
+      before === NEW ? inRange.add(slot, this.targets.serial(slot), store.inSlot(slot)!) : before,
+      data,
+      snapshot,
+    );
+    // What has been forgotten while in range is told again in full.
+    const news = changed !== reading.fields && this.#isForgotten(knowledge, slot, reading) ? reading.fields : changed;
+    if (news.length === 0) return;
+    this.#learn(knowledge, slot, reading, before === NEW);
+    this.#writer.add(before === NEW ? ENTERED : UPDATED, slot, news, data);
   }
 
-  #tell({ rate, watcher: { knowledge } }: Watch, sighting: Sighting, reading: Reading): void {
-    const { target, snapshot: before } = sighting;
-    let news = reading.fields;
-    if (typeof rate !== "number") {
-      const now = sighting.snapshot = reading.snapshot(target, this.simulation.tick, this.computed);
-      if (before) news = now === before ? NO_FIELDS : now.changedSince(before);
-      // What has been forgotten while in range is told again in full.
-      if (reading.showsPlace && !sighting.place?.isKept && !knowledge.placeOf(target.entity.id)) news = reading.fields;
-      if (news.length === 0) return;
-    }
-    this.#learn(knowledge, sighting, reading);
-    this.#writer.add(sighting.isTold ? UPDATED : ENTERED, target.slot, news, sighting);
-    sighting.isTold = true;
+  #isForgotten(knowledge: Knowledge, slot: number, { showsPlace, plan }: Reading): boolean {
+    if (!showsPlace || (plan.teaches === "mover" && knowledge.movers.has(this.targets.moverKey(slot)))) return false;
+    return knowledge.placeOf(this.simulation.store.inSlot(slot)!.id) === undefined;
   }
 
-  #learn(knowledge: Knowledge, sighting: Sighting, reading: Reading): void {
-    const { target, place } = sighting, { entity } = target, { teaches } = reading.plan;
+  #learn(knowledge: Knowledge, slot: number, reading: Reading, isNew: boolean): void {
+    const { store, store: { poses } } = this.simulation, { teaches } = reading.plan;
     if (teaches !== "route" && !reading.showsPlace) return;
     if (teaches === "mover") {
-      if (place?.isKept) place.at = entity.at;
-      else sighting.place = knowledge.placeMover(entity.id, entity.at);
-    } else if (
-      teaches === "route" || !sighting.isTold || entity.heldBy || knowledge.things.get(entity.id)?.at !== entity.at
-    ) {
-      knowledge.learn(entity.id, target.concept, this.#read(target, reading, reading.fields));
+      const wasUnknown = knowledge.movers.set(this.targets.moverKey(slot), poses.x(slot), poses.y(slot), poses.z(slot));
+      if (wasUnknown && knowledge.things.size > 0) knowledge.dropThing(store.inSlot(slot)!.id);
+      return;
     }
+    const { id, at, heldBy } = store.inSlot(slot)!;
+    if (teaches === "place" && !isNew && !heldBy && knowledge.things.get(id)?.at === at) return;
+    knowledge.learn(id, this.targets.concept(slot), this.#read(slot, reading, reading.fields));
   }
 
-  #read(target: Target, reading: Reading, names: readonly string[]): JsonMap {
-    return Object.fromEntries(names.map((name) => [name, reading.valueOf(target, name, this.computed)]));
+  #read(slot: number, reading: Reading, names: readonly string[]): JsonMap {
+    const entity = this.simulation.store.inSlot(slot)!;
+    return Object.fromEntries(names.map((name) => [name, reading.valueOf(entity, name, this.computed)]));
   }
 }

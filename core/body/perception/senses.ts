@@ -30,6 +30,7 @@ export class Senses {
   lineOfSightTests = 0;
   #all: Sense[] | undefined;
   readonly #listed = new WeakMap<readonly string[], Sense[]>();
+  readonly #combinations = new Map<string, Sense[]>();
   readonly #noise = new Map<string, Noise[]>();
   readonly #cone = new Cone();
 
@@ -49,7 +50,8 @@ export class Senses {
     let senses = this.#listed.get(names);
     if (!senses) {
       senses = [...new Set(names)].flatMap((wanted) => this.all.find(({ name }) => name === wanted) ?? []);
-      this.#listed.set(names, senses);
+      // Bodies with the same senses share one list, which then stays in the processor's cache.
+      this.#listed.set(names, senses = this.#combinations.getOrInsert(senses.map(({ index }) => index).join(), senses));
     }
     return senses;
   }
@@ -69,7 +71,7 @@ export class Senses {
   try(observer: BodyEntity, sense: Sense, stimulus: Stimulus, radius = 0): Glimpse {
     const { record, source } = stimulus;
     const { store, world } = this.simulation;
-    const cone = this.#cone.aim(observer, sense.spec);
+    const cone = this.#coneOf(observer, sense.spec);
     const metres = distance(observer.at, record.at);
     if (metres > cone.range) return OUT_OF_RANGE;
     const angle = cone.angleTo(record.at[0] - cone.x, record.at[2] - cone.z);
@@ -104,7 +106,7 @@ export class Senses {
     if (spec.maskedBy === null) return SILENCE;
     const key = `${observer.id}/${spec.sense}`;
     if (!this.#noise.has(key)) {
-      const { range } = this.#cone.aim(observer, spec);
+      const { range } = this.#coneOf(observer, spec);
       const noise = this.ongoing(spec.maskedBy).flatMap((event) => {
         const metres = distance(observer.at, event.record.at);
         if (metres > range) return [];
@@ -132,6 +134,11 @@ export class Senses {
       glimpses.some(({ sense, clarity }) => clarity > 0 && this.perceives(sense, concept, name))
     );
     return Object.fromEntries(shown.map((name) => [name, values[name]]));
+  }
+
+  #coneOf(observer: BodyEntity, spec: SensorSpec): Cone {
+    const { store } = this.simulation;
+    return this.#cone.aim(observer, store.slotOf(observer), store.poses, spec);
   }
 
   #barriers(observer: BodyEntity, stimulus: Stimulus): Barrier[] {

@@ -3,19 +3,21 @@ import type { EntityRecord } from "../../ontology/concept.ts";
 import type { Knowledge } from "../knowledge.ts";
 import type { BodyEntity } from "../simulation.ts";
 import type { FieldPlans } from "./field_plan.ts";
-import type { Sighting } from "./reports.ts";
 import type { Glimpse, Sense } from "./sense.ts";
+import type { Sightings } from "./sightings.ts";
 import type { Subscription } from "./subscriptions.ts";
 import type { TargetGrid } from "./target_grid.ts";
-import type { Target } from "./targets.ts";
 
 /** A body that attends to entities. */
 export interface Watcher {
   readonly body: BodyEntity;
-  readonly self: Target;
+  readonly slot: number;
   readonly knowledge: Knowledge;
   /** A number of its own that sets in which ticks it looks. */
   readonly phase: number;
+  /** Those of the body's `senses`, and the list of names that they were looked up for. */
+  senses: readonly Sense[];
+  senseNames: readonly string[];
   watches: Watch[];
   /** The first tick in which any of them is due. */
   due: number;
@@ -28,12 +30,13 @@ export interface Watch {
   readonly plans: FieldPlans;
   readonly grid: TargetGrid;
   /** Copied from the subscription, whose shape varies. */
+  readonly id: number;
   readonly rate: Subscription["rate"];
   readonly source: string | undefined;
   readonly where: JsonMap | undefined;
   /** 0 until its first look. */
   due: number;
-  readonly inRange: Sighting[];
+  readonly inRange: Sightings;
   /** The memories of things that are no longer where they were, and the state of affairs that this holds for. */
   vanished: readonly EntityRecord[];
   vanishedAsOf: number;

@@ -1,8 +1,10 @@
 import { stableHash } from "../../basics/stable_hash.ts";
+import type { Store } from "../../wire/store.ts";
 import { TICKS_PER_SECOND } from "../../wire/time.ts";
 import type { Memories } from "../memories.ts";
 import type { BodyEntity } from "../simulation.ts";
 import type { FieldPlanner } from "./field_plan.ts";
+import { Sightings } from "./sightings.ts";
 import { CYCLE_TICKS, type Subscription } from "./subscriptions.ts";
 import type { Targets } from "./targets.ts";
 import type { Watch, Watcher } from "./watch.ts";
@@ -18,6 +20,7 @@ export class WatchSchedule {
   readonly #fresh = new Set<Subscription>();
 
   constructor(
+    private readonly store: Store,
     private readonly targets: Targets,
     private readonly planner: FieldPlanner,
     private readonly memories: Memories,
@@ -61,13 +64,15 @@ export class WatchSchedule {
   }
 
   #start(subscription: Subscription, tick: number): Watcher {
-    const { observer: body, concept, rate, source, where } = subscription;
+    const { observer: body, concept, id, rate, source, where } = subscription;
     const watcher = this.#watchers.get(body) ??
       {
         body,
-        self: this.targets.of(body),
+        slot: this.store.slotOf(body),
         knowledge: this.memories.of(body),
         phase: stableHash(body.id),
+        senses: [],
+        senseNames: [],
         watches: [],
         due: 0,
       };
@@ -77,11 +82,12 @@ export class WatchSchedule {
       subscription,
       plans,
       grid,
+      id,
       rate,
       source,
       where,
       due: 0,
-      inRange: [],
+      inRange: new Sightings(),
       vanished: [],
       vanishedAsOf: -1,
     };
