@@ -92,6 +92,16 @@ describe("rewinding and forking a served run, over real sockets", () => {
     assert.ok(marks.some(({ kind, text, entity }) => kind === "failure" && /MoveTo/.test(text) && entity === "ada"));
   });
 
+  it("gives a fork up while it is being made, and stays in the recording", async () => {
+    await seek(stoppedAt);
+    const { epoch } = editor.latest("world");
+    editor.send({ type: "fork" });
+    editor.send({ type: "leave", kind: "fork" });
+    await seek(2);
+    await eventually(() => editor.latest("forking").share === null);
+    assert.deepEqual([editor.latest("world").epoch, layer().kind], [epoch, "recording"]);
+  });
+
   it("forks into a world that ends otherwise, and leaves the saved edits as they were", async () => {
     await seek(2.5);
     const before = savedFile();

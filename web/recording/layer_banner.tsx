@@ -1,3 +1,4 @@
+import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import type { Editor } from "../editor/editor.ts";
 import { formatTime } from "../panels/format.ts";
@@ -7,7 +8,15 @@ const WARNING = "Leave this fork? Its edits end with it, unless you export them 
 /** Says that this is a fork, or that the recording lacks its end. */
 export function LayerBanner({ editor: { state, scene } }: { editor: Editor }): VNode | null {
   const { live, recording } = state;
-  if (recording?.notice) return <p role="note">{recording.notice}</p>;
+  const dismissed = useSignal<typeof recording>(null);
+  if (recording?.notice && recording !== dismissed.value) {
+    return (
+      <p role="note">
+        {recording.notice}
+        <button type="button" onClick={() => dismissed.value = recording}>Dismiss</button>
+      </p>
+    );
+  }
   if (live?.kind !== "fork") return null;
   const leave = (): void => {
     if (!scene.value?.edits.size || confirm(WARNING)) state.send({ type: "leave", kind: "fork" });
