@@ -25,6 +25,7 @@ interface SweepFlags extends ScenarioFlags, NatsFlags {
   jobs?: number;
   for?: number;
   timeout?: number;
+  edits?: string;
   fresh?: boolean;
 }
 
@@ -49,18 +50,19 @@ export function addSweepCommand(program: Command): void {
     .option("--jobs <n>", "the most runs at once (default: one for each core)", wholeNumber(MAX_JOBS, 1))
     .option("--for <seconds>", "end each run after this much simulated time (default: 600)", simulatedSeconds)
     .option("--timeout <seconds>", "kill a run that takes longer in real time", realSeconds(MAX_TIMEOUT_SECONDS))
+    .option("--edits <file>", "lay edits exported from the viewer over the scenario")
     .option("--fresh", "set the files of an earlier sweep aside, and reuse none of its runs");
   addScenarioOptions(command, { seed: false });
   addNatsOptions(command, "leave the runs to the workers on this server").addHelpText("after", EXAMPLES).action(run);
 }
 
 async function run(scenario: string, flags: SweepFlags): Promise<void> {
-  const { seeds, vary = [], out, jobs, timeout, fresh } = flags;
+  const { seeds, vary = [], edits, out, jobs, timeout, fresh } = flags;
   const twice = vary.find(([name], index) => vary.findIndex(([other]) => other === name) < index)?.[0];
   if (twice) throw new InputError(`--vary names "${twice}" twice. List all its values at once, as in ${twice}=a,b.`);
   const { params, isolate, grants, level, levelSettings, from } = toRunOptions(flags);
   const summary = await sweepWithProgress(scenario, {
-    ...{ seeds, vary: Object.fromEntries(vary), out, jobs, timeout, fresh, seconds: flags.for },
+    ...{ seeds, vary: Object.fromEntries(vary), edits, out, jobs, timeout, fresh, seconds: flags.for },
     ...{ params, isolate, grants, level, levelSettings, from, nats: toNatsOptions(flags) },
   });
   console.log("%s", flags.json ? JSON.stringify(summary) : harmlessText(summaryText(summary)));

@@ -8,12 +8,14 @@ export const MAX_JOBS = 1024;
 export const MAX_TIMEOUT_SECONDS = 1_000_000;
 
 const RUN_OPTIONS = ["params", "isolate", "grants", "level", "levelSettings", "from", "onLog"] as const;
-const OWN_OPTIONS = "seeds vary out seconds timeout jobs nats fresh signal onProgress onNotice".split(" ");
+const OWN_OPTIONS = "seeds vary edits out seconds timeout jobs nats fresh signal onProgress onNotice".split(" ");
 
 export interface SweepOptions extends Pick<RunOptions, typeof RUN_OPTIONS[number]> {
   seeds: readonly number[];
   /** The values to try, by parameter. Every combination is run with every seed. */
   vary?: Readonly<Record<string, readonly Json[]>>;
+  /** The path of a file of edits, exported from the viewer, to lay over every run. */
+  edits?: string;
   /** The CSV of the runs. The report, the tables and the resume file are written beside it. */
   out: string;
   /** Simulated seconds after which a run ends. The default is 600. */

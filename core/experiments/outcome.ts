@@ -19,6 +19,7 @@ export const outcomeSchema = z.object({
     isMap(tables) && Object.values(tables).every(isTable)
   ),
   cause: z.string().max(MAX_CAUSE_CHARACTERS).nullable(),
+  lateLevels: z.record(z.string(), z.string()).optional(),
 });
 
 export type Outcome = z.infer<typeof outcomeSchema>;

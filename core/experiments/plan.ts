@@ -1,12 +1,17 @@
 import { createHash } from "node:crypto";
+import { resolve } from "node:path";
 import { InputError } from "../basics/input_error.ts";
 import { checkJson, type Json, type JsonMap, sameJson, show } from "../basics/json.ts";
 import { packScenario } from "../host/pack_scenario.ts";
 import { hostOptions } from "../host/public_options.ts";
-import { DEFAULT_SECONDS } from "../host/run_scenario.ts";
+import { DEFAULT_SECONDS, runScenario } from "../host/run_scenario.ts";
 import { checkSeeds, combinations, type Design } from "./design.ts";
 import type { SweepOptions } from "./options.ts";
 import type { Job, Rights } from "./runner/job.ts";
+import { packEdits, unpackEdits } from "./runner/packed_edits.ts";
+
+/** More take long enough to need a word. */
+const CONDITIONS_CHECKED_QUIETLY = 20;
 
 export interface Plan {
   design: Design;
@@ -17,18 +22,30 @@ export interface Plan {
 }
 
 /** Bundles the scenario and sets each condition up once, so that a mistake is refused before any run. */
-export async function planSweep(scenario: string | URL, options: SweepOptions): Promise<Plan> {
+export async function planSweep(
+  scenario: string | URL,
+  options: SweepOptions,
+  notify: (text: string) => void,
+): Promise<Plan> {
   const { seconds = DEFAULT_SECONDS, timeout, isolate, grants, from } = hostOptions(options);
   const vary = checkJson(options.vary ?? {}, `"vary"`) as Record<string, Json[]>;
   const params = checkJson(options.params ?? {}, `"params"`) as JsonMap;
   const seeds = checkSeeds(options.seeds);
   const given = combinations(vary, params, seeds.length);
+  const edits = options.edits === undefined ? undefined : packEdits(resolve(from ?? ".", options.edits));
+  if (given.length > CONDITIONS_CHECKED_QUIETLY) {
+    notify(`Setting up each of the ${given.length} conditions once, to check it.`);
+  }
   const { packed, home, name, params: resolved } = await packScenario(
     scenario,
     // The first run of each condition logs the same again.
     { level: options.level, levelSettings: options.levelSettings, grants, from, onLog() {} },
     given.map((params) => ({ seed: seeds[0], params })),
   );
+  if (edits) {
+    const trial = { seed: seeds[0], params: given[0], seconds: 0 };
+    await runScenario(packed, { ...trial, grants, home, onLog() {}, prepare: unpackEdits(edits) });
+  }
 
   /** The value as the scenario reads it: 3 for "3". A plugin's options are not among `resolved`, and stay as given. */
   const typed = (name: string, value: Json): Json => {
@@ -53,9 +70,9 @@ export async function planSweep(scenario: string | URL, options: SweepOptions): 
       conditions: combinations(Object.fromEntries(varied), set, seeds.length),
       defaults: Object.fromEntries(defaults),
     },
-    job: { packed, seconds, timeout, isolate },
+    job: { packed, edits, seconds, timeout, isolate },
     rights: { grants, home },
     fingerprint: createHash("sha256")
-      .update(JSON.stringify([packed, seconds, grants, home.permissions])).digest("hex"),
+      .update(JSON.stringify([packed, edits, seconds, grants, home.permissions])).digest("hex"),
   };
 }

@@ -6,6 +6,7 @@ import { type PlannedRun, plannedRuns } from "./design.ts";
 import type { ResumeFile } from "./files/resume_file.ts";
 import { checkOutput, SweepFiles, writing } from "./files/sweep_files.ts";
 import { writeCsvs } from "./files/write_csvs.ts";
+import { unchangedLevels } from "./late_levels.ts";
 import { measures } from "./measures.ts";
 import { checkSweepOptions, type SweepOptions } from "./options.ts";
 import { succeeded } from "./outcome.ts";
@@ -16,8 +17,6 @@ import type { Row } from "./results.ts";
 import type { Pool } from "./runner/job.ts";
 import { LocalPool, runners } from "./runner/local_pool.ts";
 import { summarise, type SweepSummary } from "./summary.ts";
-
-export type { SweepOptions };
 
 type Notify = (text: string) => void;
 
@@ -31,7 +30,7 @@ export async function sweep(scenario: string | URL, options: SweepOptions): Prom
   const began = performance.now();
   const out = resolve(options.from ?? Deno.cwd(), options.out);
   checkOutput(out);
-  const plan = await planSweep(scenario, options);
+  const plan = await planSweep(scenario, options, notify);
   const { design } = plan;
   await using pool = await openPool(plan, options, notify);
   using files = new SweepFiles(out, notify);
@@ -39,24 +38,24 @@ export async function sweep(scenario: string | URL, options: SweepOptions): Prom
   files.begin(design.scenario, plan.fingerprint, options.fresh ?? false);
 
   const runs = plannedRuns(design);
+  const done = reusable(runs, resume);
   // Seed by seed, so that an interrupted sweep already has pairs to compare.
-  const waiting = runs.filter((run) => !isReusable(run, resume)).sort((a, b) => a.seed - b.seed);
-  const reused = runs.length - waiting.length;
+  const waiting = runs.filter((run) => !done.has(run)).sort((a, b) => a.seed - b.seed);
+  const reused = done.size;
   for (const notice of resumeNotices(runs, reused, resume, options)) notify(notice);
   const progress = { runs: runs.length, finished: reused, reused, failed: 0 };
-  const made = new Set<PlannedRun>();
   onProgress?.({ ...progress });
   if (waiting.length > 0) {
     await pool.run(plan.job, waiting, (index, outcome) => {
       writing(resume.path, () => resume.addRun(waiting[index], outcome));
-      made.add(waiting[index]);
+      done.add(waiting[index]);
       progress.finished++;
       if (!succeeded(outcome)) progress.failed++;
       onProgress?.({ ...progress });
     }, signal);
   }
 
-  const rows: Row[] = runs.filter((run) => made.has(run) || isReusable(run, resume))
+  const rows: Row[] = runs.filter((run) => done.has(run))
     .map((run) => ({ ...run, ...resume.find(run)! }));
   const measured = measures(design, rows);
   const summary: SweepSummary = {
@@ -83,9 +82,12 @@ async function openPool({ rights, design }: Plan, options: SweepOptions, notify:
 }
 
 /** A failure may have been the machine's, so it is tried again. */
-function isReusable(run: PlannedRun, resume: ResumeFile): boolean {
-  const kept = resume.find(run);
-  return kept !== undefined && succeeded(kept);
+function reusable(runs: PlannedRun[], resume: ResumeFile): Set<PlannedRun> {
+  const unchanged = unchangedLevels();
+  return new Set(runs.filter((run) => {
+    const kept = resume.find(run);
+    return kept !== undefined && succeeded(kept) && unchanged(kept.lateLevels);
+  }));
 }
 
 function resumeNotices(runs: PlannedRun[], reused: number, resume: ResumeFile, options: SweepOptions): string[] {
@@ -101,9 +103,10 @@ function resumeNotices(runs: PlannedRun[], reused: number, resume: ResumeFile, o
   ].filter((notice) => notice !== false);
 }
 
-function describeSettings({ job, fingerprint }: Plan, { level }: SweepOptions): Record<string, string> {
+function describeSettings({ job, fingerprint }: Plan, { level, edits }: SweepOptions): Record<string, string> {
   return {
     "Level": typeof level === "string" ? level : level?.name ?? "",
+    "Edits": edits ?? "",
     "Simulated time limit": `${job.seconds} s`,
     "Real time limit": job.timeout === undefined ? "" : `${job.timeout} s`,
     "Incarna": `${manifest.version}, simulation version ${job.packed.simulation}`,

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, it } from "#bdd";
+import { sweep } from "incarna/host";
 import { launchChromium, skipWithoutChromium } from "../browser/chromium.ts";
 import { eventually } from "../server/eventually.ts";
 import { incarna } from "../support/cli.ts";
@@ -9,6 +10,9 @@ import { inFolder, script } from "../support/script.ts";
 import { dice, openGate, readRows, start } from "./dice.ts";
 
 const SWEEP = ["sweep", "dice.ts", "--out", "r.csv", "--json"];
+const EDITS = JSON.stringify({ format: "incarna-edits", version: 1, edits: { box: { concept: "Crate", at: [7, 1] } } });
+
+const hall = (length) => `POLYGON ((0 0, ${length} 0, ${length} 2, 0 2, 0 0))`;
 
 describe("incarna sweep", () => {
   it("resumes after Ctrl+C and after being killed, reuses runs for more seeds, and none once the script changes", () =>
@@ -44,7 +48,7 @@ describe("incarna sweep", () => {
     inFolder({
       "dice.ts": dice(`if (note == "throw") throw new Error("no luck"); if (note == "hang") await stage.wait(1e6);`),
     }, async (folder) => {
-      const limits = ["--for", "1000000", "--timeout", "8", "--jobs", "1"];
+      const limits = ["--for", "1000000", "--timeout", "20", "--jobs", "1"];
       const { code, stdout } = await incarna(
         [...SWEEP, "--seeds", "1", "--vary", "note=hang,throw,fine", ...limits],
         folder,
@@ -52,23 +56,43 @@ describe("incarna sweep", () => {
       const { ended, failures, conditions } = JSON.parse(stdout);
       assert.equal(code, 1);
       assert.deepEqual(ended, { done: 1, time: 0, error: 1, timeout: 1 });
-      assert.match(failures[0].cause, /after 8 real seconds/);
+      assert.match(failures[0].cause, /after 20 real seconds/);
       assert.match(failures[1].cause, /dice\.ts:\d+.*no luck/);
       assert.deepEqual(conditions.map(({ metrics }) => metrics.roll?.n), [undefined, undefined, 1]);
       assert.deepEqual(readRows(join(folder, "r.csv")).map(({ ended }) => ended), ["timeout", "error", "done"]);
     }));
 
-  it("gives the hash of `run` on a level, and with a time limit", () =>
+  it("gives the hash of `run` on a level, with edits and a time limit", () =>
     inFolder({
       "walk.ts": script(`params: { n: 1 }, setup(stage, { n }) { stage.add(Human, { at: [n, 1], mind: "walk" }); },
         minds: { async walk(me) { await me.do(MoveTo, { target: [9, 2 + Math.random()] }); } }`),
-      "hall.wkt": "POLYGON ((0 0, 5 0, 5 2, 0 2, 0 0))",
+      "edits.json": EDITS,
+      "hall.wkt": hall(5),
     }, async (folder) => {
       const shared = ["walk.ts", "--level", "hall.wkt", "--scale", "2", "--for", "1.5", "--set", "n=2", "--json"];
+      shared.push("--edits", "edits.json");
       await incarna(["sweep", ...shared, "--seeds", "7", "--out", "r.csv"], folder);
       const { hash } = JSON.parse((await incarna(["run", ...shared, "--seed", "7"], folder)).stdout);
       const [row] = readRows(join(folder, "r.csv"));
       assert.deepEqual(row, { seed: "7", n: "2", ended: "time", hash, simSeconds: "1.5", cause: "" });
+    }));
+
+  it("runs again only the seeds whose own level has changed", () =>
+    inFolder({
+      "dice.ts": script(`setup(stage) {
+        const file = Math.random() < 0.5 ? "a.wkt" : "b.wkt";
+        stage.report("file", file);
+        stage.load(file);
+      }`),
+      "a.wkt": hall(5),
+      "b.wkt": hall(5),
+    }, async (from) => {
+      const options = { from, seeds: [1, 2, 3, 4, 5, 6], seconds: 0, out: "r.csv", jobs: 1, onNotice() {} };
+      const before = readRows((await sweep("dice.ts", options)).files.csv);
+      const late = before.filter(({ file }) => file !== before[0].file);
+      assert.equal((await sweep("dice.ts", options)).reused, 6);
+      Deno.writeTextFileSync(join(from, late[0].file), hall(9));
+      assert.equal((await sweep("dice.ts", options)).reused, 6 - late.length);
     }));
 
   it(

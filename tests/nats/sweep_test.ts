@@ -10,13 +10,14 @@ import { inFolder } from "../support/script.ts";
 import { skipWithoutNats, startNats, startWorker } from "./nats_server.ts";
 
 const SWEEP = ["sweep", "dice.ts", "--json", "--out"];
+const EDITS = JSON.stringify({ format: "incarna-edits", version: 1, edits: { box: { concept: "Crate", at: [2, 2] } } });
 
 describe("a sweep on NATS", { skip: skipWithoutNats("sweeps on NATS") }, () => {
   it("over two workers, one killed midway, has one row a run and the hashes of the local sweep", () =>
-    inFolder({ "dice.ts": dice() }, async (folder) => {
+    inFolder({ "dice.ts": dice(), "edits.json": EDITS }, async (folder) => {
       await using gate = openGate();
       await using server = await startNats(folder);
-      const design = ["--seeds", "1..4", "--vary", "bias=0,7", ...gate.set];
+      const design = ["--seeds", "1..4", "--vary", "bias=0,7", "--edits", "edits.json", ...gate.set];
       await using sweep = start([...SWEEP, "far.csv", ...design, "--nats", server.url], folder);
       await sweep.says(/No worker has taken the sweep of test yet/);
 
@@ -81,6 +82,23 @@ describe("a sweep on NATS", { skip: skipWithoutNats("sweeps on NATS") }, () => {
       await eventually(async () => (await server.streams()).length === 0);
       const { reused, ended } = JSON.parse((await incarna(args, folder)).stdout);
       assert.deepEqual([reused, ended.done], [2, 4]);
+    }));
+
+  it("gets back the run of a worker that is stopped, and keeps to its own limit of runs at once", () =>
+    inFolder({ "dice.ts": dice() }, async (folder) => {
+      await using gate = openGate();
+      await using server = await startNats(folder);
+      gate.holds = (count) => count === 1;
+      await using first = await startWorker(folder, server.url, gate.grant);
+      const args = [...SWEEP, "r.csv", "--seeds", "1..2", "--jobs", "1", ...gate.set, "--nats", server.url];
+      await using sweep = start(args, folder);
+      await eventually(() => gate.requests === 1);
+      await using _second = await startWorker(folder, server.url, gate.grant);
+      assert.equal(gate.requests, 1);
+      assert.match((await first.kill("SIGINT")).stderr, /seed 1.*handed back/);
+      const { code, stderr } = await sweep.ended;
+      assert.deepEqual([code, gate.requests], [0, 3]);
+      assert.doesNotMatch(stderr, /lost/);
     }));
 
   it("is refused by a worker of another simulation version, which says why", () =>

@@ -91,11 +91,11 @@ export class ResumeFile {
       this.written.set(entry.name, (this.written.get(entry.name) ?? new Set<string>()).add(entry.sha256));
       return;
     }
-    const { ended, simSeconds, hash, metrics, cause, tables } = entry;
+    const { type: _, seed, params, tables, ...outcome } = entry;
     const tableColumns = new Map(
       Object.entries(tables).map(([name, rows]) => [name, [...new Set(rows.values().flatMap(Object.keys))]]),
     );
-    this.#runs.set(runKey(entry), { run: { ended, simSeconds, hash, metrics, cause, tableColumns }, span });
+    this.#runs.set(runKey({ seed, params }), { run: { ...outcome, tableColumns }, span });
   }
 
   #read(): void {

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
+import { checksumOf } from "./checksum.ts";
 import { ResumeFile } from "./resume_file.ts";
 
 const CSV_ENDING = /\.csv$/i;
@@ -133,11 +133,4 @@ function writeAll(path: string, pieces: Iterable<string>): string {
   }
   Deno.writeTextFileSync(path, buffer, { append: true });
   return checksumOf(path);
-}
-
-function checksumOf(path: string): string {
-  using file = Deno.openSync(path);
-  const [hash, block] = [createHash("sha256"), new Uint8Array(BUFFERED_CHARACTERS)];
-  for (let length; (length = file.readSync(block)) !== null;) hash.update(block.subarray(0, length));
-  return hash.digest("hex");
 }

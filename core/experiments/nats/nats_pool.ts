@@ -12,6 +12,8 @@ import { RunQueues } from "./run_queues.ts";
 /** A run that takes its machine down must not work its way through all of them. */
 const MAX_WORKERS_LOST = 3;
 const CHECK_QUEUE_MS = 3000;
+/** A worker reads no level from its disk, and has no say in which files are read here. */
+const remoteOutcome = outcomeSchema.omit({ lateLevels: true });
 
 interface Setting {
   /** The most runs at once, on all workers together. */
@@ -57,7 +59,7 @@ export class NatsPool implements Pool {
       if (!hasJob) line.send(PACKET.job, jobText);
       line.send(PACKET.trial, JSON.stringify({ seed, params }));
       const closed = await line.open((_, json) => {
-        settle(run, outcomeSchema.parse(JSON.parse(json)));
+        settle(run, remoteOutcome.parse(JSON.parse(json)));
         line.close();
       });
       if (closed || !waiting.has(run)) return;

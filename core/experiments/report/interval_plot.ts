@@ -6,7 +6,7 @@ import { type Markup, tickLabel } from "./markup.ts";
 import type { Kind } from "./wording.ts";
 
 const [WIDTH, MARGIN, HEIGHT, MIDDLE, SCATTER] = [440, 24, 34, 17, 22];
-const MAX_DOTS = 100;
+export const MAX_DOTS = 100;
 /** Multiples of it fall evenly over 0..1, so dots of equal value do not hide each other. */
 const GOLDEN_RATIO = 0.618034;
 

@@ -4,6 +4,7 @@ import { describeParams, type Design, plainText } from "../design.ts";
 import { isConstant, MAX_MEASURES, type Measure } from "../measures.ts";
 import { ENDINGS, succeeded } from "../outcome.ts";
 import type { SweepSummary } from "../summary.ts";
+import { MAX_DOTS } from "./interval_plot.ts";
 import { type Markup, table } from "./markup.ts";
 import { MAX_TABLE_ROWS, MAX_VALUE_CHARACTERS, metricSection } from "./metric_section.ts";
 import { STYLE } from "./style.ts";
@@ -13,8 +14,9 @@ const MAX_PLOTTED_METRICS = 40;
 const MAX_RUNS_NAMED = 5;
 
 const METHOD = [
-  `Each dot is a run, or a pair of runs; point at it for its seed. The large dot is the mean, and the bar its 95%
-  confidence interval, from Student's t. A difference is grey if its interval includes zero.`,
+  `Each dot is a run, or a pair of runs; point at it for its seed. A row with more than ${MAX_DOTS} shows a sample. The
+  large dot is the mean, and the bar its 95% confidence interval, from Student's t. A difference is grey if its interval
+  includes zero.`,
   `A condition is compared with the one that differs only in having one parameter at its first value. The difference is
   taken seed by seed, and p is that of the two-sided paired t test. No p or interval is adjusted for the number of
   comparisons.`,

@@ -7,6 +7,8 @@ import type { Outcome } from "../outcome.ts";
 /** What all the runs of a sweep share, and may be sent to another machine. */
 export interface Job {
   packed: PackedScenario;
+  /** From `packEdits`. */
+  edits?: string;
   seconds?: number;
   /** Real seconds after which a run is killed. */
   timeout?: number;

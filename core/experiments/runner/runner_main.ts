@@ -1,22 +1,31 @@
 // The entry of a runner's process. It carries out one run at a time, and ends when its parent's pipe closes.
 import { InputError } from "../../basics/input_error.ts";
 import { runScenario } from "../../host/run_scenario.ts";
+import type { StartedRun } from "../../host/start_run.ts";
 import { pack, readPackets, unpack } from "../../sandbox/packets.ts";
+import { type LateLevels, lateLevelsOf } from "../late_levels.ts";
 import { failure, MAX_CAUSE_CHARACTERS, type Outcome } from "../outcome.ts";
 import { FROM_RUNNER, type Job, type Rights, TO_RUNNER, type Trial } from "./job.ts";
+import { unpackEdits } from "./packed_edits.ts";
 
 function send(kind: string, value: unknown = null): void {
   const bytes = pack(kind, JSON.stringify(value));
   for (let written = 0; written < bytes.length;) written += Deno.stdout.writeSync(bytes.subarray(written));
 }
 
-async function carryOut({ packed, seconds, isolate, grants, home }: Job & Rights, trial: Trial): Promise<Outcome> {
+async function carryOut(job: Job & Rights, trial: Trial): Promise<Outcome> {
+  const { packed, edits, seconds, isolate, grants, home } = job;
+  let lateLevels: LateLevels | undefined;
+  const prepare = async (run: StartedRun): Promise<void> => {
+    lateLevels = lateLevelsOf(run, packed);
+    if (edits) await unpackEdits(edits)(run);
+  };
   try {
     const onLog = (line: unknown): void => send(FROM_RUNNER.log, line);
-    const report = await runScenario(packed, { ...trial, seconds, isolate, grants, home, onLog });
+    const report = await runScenario(packed, { ...trial, seconds, isolate, grants, home, onLog, prepare });
     const { ended, simSeconds, hash, metrics, tables = {}, faults } = report;
     const cause = faults.map(({ message }) => message).join("\n").slice(0, MAX_CAUSE_CHARACTERS);
-    return { ended, simSeconds, hash, metrics, tables, cause: cause || null };
+    return { ended, simSeconds, hash, metrics, tables, cause: cause || null, lateLevels };
   } catch (error) {
     if (error instanceof InputError) return failure("error", error.message);
     throw error;
