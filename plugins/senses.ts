@@ -32,8 +32,13 @@ const sight: Sensor = {
 /** The level at the listener, in decibels: it falls by 6 with each doubling of distance, and with each barrier. */
 function levelOf({ target, distance, barriers }: Stimulus): number {
   const spreading = 20 * Math.log10(Math.max(1, distance));
-  const muffling = barriers.reduce((sum, { soundLoss }) => sum + soundLoss, 0);
-  return Number(target.loudness ?? USUAL_LOUDNESS) - spreading - muffling + ROUNDING;
+  return Number(target.loudness ?? USUAL_LOUDNESS) - spreading - lossThrough(barriers) + ROUNDING;
+}
+
+function lossThrough(barriers: Stimulus["barriers"]): number {
+  let loss = 0;
+  for (const { soundLoss } of barriers) loss += soundLoss;
+  return loss;
 }
 
 const hearing: Sensor = {
@@ -46,10 +51,8 @@ const hearing: Sensor = {
     const threshold = observer.hearingThreshold - 20 * Math.log10(acuity);
     const level = levelOf(sound);
     if (level < observer.hearingThreshold) {
-      const worst = barriers.toSorted((a, b) => b.soundLoss - a.soundLoss)[0];
-      return levelOf({ ...sound, barriers: [] }) < observer.hearingThreshold
-        ? "too far away"
-        : `muffled by "${worst.id}"`;
+      if (level + lossThrough(barriers) < observer.hearingThreshold) return "too far away";
+      return `muffled by "${barriers.reduce((worst, other) => other.soundLoss > worst.soundLoss ? other : worst).id}"`;
     }
     if (level < threshold) return "deafened";
     const loudest = noise.toSorted((a, b) => levelOf(b) - levelOf(a))[0];

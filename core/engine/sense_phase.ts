@@ -68,7 +68,7 @@ async function ask(
 }
 
 function answer(peer: Peer, { sense, redacted }: Question, reply: SenseReply, place: number): void {
-  const given = [reply.clarities[place] ?? new Float64Array(0), new Map(reply.reasons[place])] as const;
+  const given = [reply.clarities[place] ?? new Float64Array(0), reply.reasons[place] ?? []] as const;
   const [clarities, reasons] = redacted?.restore(...given, `"${peer.guest.name}" may not read it`) ?? given;
   sense.answer(clarities, reasons);
 }

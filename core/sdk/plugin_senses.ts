@@ -1,7 +1,7 @@
 import { InputError } from "../basics/input_error.ts";
 import { type Json, show } from "../basics/json.ts";
 import type { EntityRecord } from "../ontology/concept.ts";
-import type { Probes } from "../wire/probes.ts";
+import { clarityFor, type Probes } from "../wire/probes.ts";
 import { ComputedCache } from "./computed_cache.ts";
 import type { Computation, Plugin, Sensing, WorldReader } from "./plugin.ts";
 import type { RunnerSetting } from "./plugin_runner.ts";
@@ -27,21 +27,23 @@ export class PluginSenses {
     name: string,
     probes: Probes,
     onError: (error: unknown) => void,
-  ): { clarities: Float64Array<ArrayBuffer>; reasons: [probe: number, reason: string][] } {
+  ): { clarities: Float64Array<ArrayBuffer>; reasons: string[] } {
     const sensor = this.plugin.sensors!.find(({ sense }) => sense === name)!;
-    const clarities = new Float64Array(probes.count), reasons: [number, string][] = [];
+    const clarities = new Float64Array(probes.count), reasons = new Map<string, number>();
     for (let probe = 0; probe < probes.count; probe++) {
       try {
         const clarity = sensor.clarity(this.#sensing(probes, probe), this.world);
-        if (Number.isFinite(clarity)) clarities[probe] = clarity as number;
+        if (Number.isFinite(clarity)) clarities[probe] = Math.max(0, clarity as number);
         else if (typeof clarity !== "string") {
           throw new InputError(`The sensor "${name}" must answer with a number or a reason, not ${show(clarity)}.`);
-        } else if (probes.details(probe)?.target) reasons.push([probe, clarity]);
+        } else if (probes.details(probe)?.target) {
+          clarities[probe] = clarityFor(reasons.getOrInsert(clarity, reasons.size));
+        }
       } catch (error) {
         onError(error);
       }
     }
-    return { clarities, reasons };
+    return { clarities, reasons: [...reasons.keys()] };
   }
 
   compute(entity: EntityRecord, computation: Computation, onError: (error: unknown) => void): Json {

@@ -31,15 +31,24 @@ export interface ProbeDetails {
   noise: readonly Noise[];
 }
 
+/** The clarity that stands for a reason why nothing was sensed, given by its place in a list of reasons. */
+export function clarityFor(reason: number): number {
+  return -1 - reason;
+}
+
+export function reasonOf(clarity: number): number {
+  return -1 - clarity;
+}
+
 /** Probes are numbered from 0. Observers and targets are slots of the store. */
 export class Probes {
   readonly #rows = new Rows(WIDTH);
-  readonly #details = new Map<number, ProbeDetails>();
+  #details: (ProbeDetails | null)[] = [];
 
-  static unpack(cells: Float64Array, details: readonly (readonly [number, ProbeDetails])[]): Probes {
+  static unpack(cells: Float64Array, details: (ProbeDetails | null)[]): Probes {
     const probes = new Probes();
     Object.assign(probes.#rows, { cells, count: cells.length / WIDTH });
-    for (const [probe, detail] of details) probes.#details.set(probe, detail);
+    probes.#details = details;
     return probes;
   }
 
@@ -57,8 +66,10 @@ export class Probes {
     return this.#rows.count - 1;
   }
 
-  describe(probe: number, details: ProbeDetails): void {
-    this.#details.set(probe, details);
+  /** Adds details to the probe that was added last. */
+  describe(details: ProbeDetails): void {
+    while (this.#details.length < this.count - 1) this.#details.push(null);
+    this.#details.push(details);
   }
 
   observer(probe: number): number {
@@ -81,16 +92,16 @@ export class Probes {
     return this.#rows.cells[probe * WIDTH + ACUITY];
   }
 
-  details(probe: number): ProbeDetails | undefined {
-    return this.#details.size === 0 ? undefined : this.#details.get(probe);
+  details(probe: number): ProbeDetails | null {
+    return probe < this.#details.length ? this.#details[probe] : null;
   }
 
-  pack(): [cells: Float64Array, details: [number, ProbeDetails][]] {
-    return [this.#rows.copy(), [...this.#details]];
+  pack(): [cells: Float64Array, details: (ProbeDetails | null)[]] {
+    return [this.#rows.copy(), this.#details];
   }
 
   clear(): void {
     this.#rows.count = 0;
-    this.#details.clear();
+    this.#details = [];
   }
 }

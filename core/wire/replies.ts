@@ -75,9 +75,9 @@ export const actReply = z.object({
 });
 
 export const senseReply = z.object({
-  /** For each of the request's sensors, how clearly each probe is sensed, from 0 to 1, and why some are not. */
+  /** For each of the request's sensors, how clearly each probe is sensed, up to 1, and the reasons that some stand for. */
   clarities: z.record(z.string(), z.instanceof(Float64Array)),
-  reasons: z.array(z.array(z.tuple([z.int(), text]))),
+  reasons: z.array(z.array(text)),
   computed: z.array(json),
   faults: z.array(z.object({ plugin: name, message: text, stack: text })),
 });

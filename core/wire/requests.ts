@@ -64,7 +64,7 @@ export interface ActRequest extends Stamped {
 
 export interface SenseRequest extends Stamped {
   type: "sense";
-  sensors: readonly { sense: string; details: readonly (readonly [probe: number, details: ProbeDetails])[] }[];
+  sensors: readonly { sense: string; details: (ProbeDetails | null)[] }[];
   /** Packed, by place in `sensors`. They lie apart from it, since the pipe looks for no columns within a list. */
   probes: Readonly<Record<number, Float64Array>>;
   wanted: readonly (readonly [id: string, field: string])[];

@@ -15,6 +15,8 @@ interface Attempt {
   subscriptions: Subscription[];
 }
 
+const NONE: Subscription[] = [];
+
 /** Serves subscriptions to what others do, which is perceived through one's own senses like anything else. */
 export class ActivityAttention implements ActionObserver {
   /** By the tick of the cycle in which they are sampled. */
@@ -67,13 +69,13 @@ export class ActivityAttention implements ActionObserver {
     const audience = this.utterances.audienceOf(activity);
     if (audience.length === 0 && !this.subscriptions.isAnyTo(concept)) return;
     const wanting = this.subscriptions.wanting(concept, actor.id, args);
-    const observers = new Set([...wanting, ...audience].map(({ observer }) => observer));
-    if (observers.size === 0) return;
-    const stimulus = activity.stimulus();
     const byObserver = Map.groupBy(wanting, ({ observer }) => observer);
-    for (const observer of observers) {
+    for (const { observer } of audience) if (!byObserver.has(observer)) byObserver.set(observer, NONE);
+    if (byObserver.size === 0) return;
+    const stimulus = activity.stimulus();
+    for (const [observer, subscriptions] of byObserver) {
       const glimpses = this.senses.tryAll(observer, concept, stimulus);
-      this.#attempts.push({ activity, observer, glimpses, subscriptions: byObserver.get(observer) ?? [] });
+      this.#attempts.push({ activity, observer, glimpses, subscriptions });
     }
   }
 

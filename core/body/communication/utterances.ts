@@ -51,8 +51,8 @@ export class Utterances implements ActionObserver {
     const isNews = !utterance.aware.has(observer);
     utterance.aware.set(observer, data);
     if (!isNews) return;
-    for (const subscription of this.#audience(act)) {
-      if (subscription.observer !== observer || dependsOnContent(subscription)) continue;
+    for (const subscription of this.subscriptions.wantedBy(observer, act.concept, act.actor.id, act.args)) {
+      if (dependsOnContent(subscription)) continue;
       this.subscriptions.deliver(subscription, { type: "started", ...envelope(act), ...data });
     }
   }

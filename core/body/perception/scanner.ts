@@ -95,7 +95,7 @@ export class Scanner {
     const probe = sense.probes.add(observer, slot, metres, angle, senses.acuity(body, sense, store.inSlot(slot)));
     const barriers = obstacles === "measure" ? sightlines.barriers(this.#eyes, aim, itself) : NO_BARRIERS;
     const noise = senses.noiseAt(body, sense);
-    if (barriers.length > 0 || noise.length > 0) sense.probes.describe(probe, { barriers, noise });
+    if (barriers.length > 0 || noise.length > 0) sense.probes.describe({ barriers, noise });
     return probe;
   }
 }

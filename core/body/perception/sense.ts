@@ -1,4 +1,4 @@
-import { Probes } from "../../wire/probes.ts";
+import { Probes, reasonOf } from "../../wire/probes.ts";
 import type { SenseData } from "../../wire/notices.ts";
 import type { SensorSpec } from "../../wire/replies.ts";
 
@@ -14,7 +14,7 @@ export interface Glimpse extends SenseData {
 export class Sense {
   readonly name: string;
   readonly probes = new Probes();
-  readonly #glimpses = new Map<number, Glimpse>();
+  readonly #glimpses: [probe: number, glimpse: Glimpse][] = [];
   #clarities: Float64Array = UNANSWERED;
 
   /** @param index Its place among the run's senses. */
@@ -26,16 +26,16 @@ export class Sense {
   glimpse(probe: number): Glimpse {
     const [distance, angle] = [this.probes.distance(probe), this.probes.angle(probe)];
     const glimpse = { sense: this.name, distance, angle, clarity: 0, why: null };
-    this.#glimpses.set(probe, glimpse);
+    this.#glimpses.push([probe, glimpse]);
     return glimpse;
   }
 
   /** The answers are a plugin's, so any may be missing or no number. */
-  answer(clarities: Float64Array, reasons: ReadonlyMap<number, string>): void {
+  answer(clarities: Float64Array, reasons: readonly string[]): void {
     this.#clarities = clarities;
     for (const [probe, glimpse] of this.#glimpses) {
       glimpse.clarity = this.clarity(probe);
-      if (glimpse.clarity === 0) glimpse.why = reasons.get(probe) ?? "too faint";
+      if (glimpse.clarity === 0) glimpse.why = reasons[reasonOf(clarities[probe])] ?? "too faint";
     }
   }
 
@@ -47,7 +47,7 @@ export class Sense {
   endTick(): void {
     if (this.probes.count === 0) return;
     this.probes.clear();
-    this.#glimpses.clear();
+    this.#glimpses.length = 0;
     this.#clarities = UNANSWERED;
   }
 }

@@ -31,7 +31,8 @@ export class Senses {
   #all: Sense[] | undefined;
   readonly #listed = new WeakMap<readonly string[], Sense[]>();
   readonly #combinations = new Map<string, Sense[]>();
-  readonly #noise = new Map<string, Noise[]>();
+  /** For this tick: the events that may mask each sense, and how they lie from each observer. */
+  readonly #noise = new Map<Sense, { events: Stimulus[]; heard: Map<BodyEntity, Noise[]> }>();
   readonly #cone = new Cone();
 
   constructor(
@@ -63,8 +64,11 @@ export class Senses {
 
   /** Tries each of an observer's senses that suits an event or action. */
   tryAll(observer: BodyEntity, concept: Concept, stimulus: Stimulus): Glimpse[] {
-    const suitable = this.of(observer).filter(({ name }) => sensesFor(concept).has(name));
-    return suitable.map((sense) => this.try(observer, sense, stimulus));
+    const suitable = sensesFor(concept), glimpses: Glimpse[] = [];
+    for (const sense of this.of(observer)) {
+      if (suitable.has(sense.name)) glimpses.push(this.try(observer, sense, stimulus));
+    }
+    return glimpses;
   }
 
   /** With a `radius`, it is enough that its edge is in view. */
@@ -72,9 +76,10 @@ export class Senses {
     const { record, source } = stimulus;
     const { store, world } = this.simulation;
     const cone = this.#coneOf(observer, sense.spec);
-    const metres = distance(observer.at, record.at);
+    const { at } = record, dx = at[0] - cone.x, dy = at[1] - cone.y, dz = at[2] - cone.z;
+    const metres = Math.sqrt(dx * dx + dy * dy + dz * dz);
     if (metres > cone.range) return OUT_OF_RANGE;
-    const angle = cone.angleTo(record.at[0] - cone.x, record.at[2] - cone.z);
+    const angle = cone.angleTo(dx, dz);
     if (!cone.shows(angle, metres, radius)) return OUT_OF_VIEW;
 
     if (sense.spec.obstacles === "block") {
@@ -89,10 +94,11 @@ export class Senses {
       angle,
       this.acuity(observer, sense, source),
     );
-    sense.probes.describe(probe, {
+    const noise = this.noiseAt(observer, sense);
+    sense.probes.describe({
       target: record,
       barriers: sense.spec.obstacles === "measure" ? this.#barriers(observer, stimulus) : [],
-      noise: this.noiseAt(observer, sense).filter(({ target }) => target !== record),
+      noise: noise.length === 0 ? noise : noise.filter(({ target }) => target !== record),
     });
     return sense.glimpse(probe);
   }
@@ -102,20 +108,23 @@ export class Senses {
     return this.dampers.factor(name, observer.id, observer.region, source?.region as string | null ?? null);
   }
 
-  noiseAt(observer: BodyEntity, { spec }: Sense): readonly Noise[] {
+  noiseAt(observer: BodyEntity, sense: Sense): readonly Noise[] {
+    const { spec } = sense;
     if (spec.maskedBy === null) return SILENCE;
-    const key = `${observer.id}/${spec.sense}`;
-    if (!this.#noise.has(key)) {
+    const { events, heard } = this.#noise.getOrInsertComputed(
+      sense,
+      () => ({ events: this.ongoing(spec.maskedBy!), heard: new Map() }),
+    );
+    if (events.length === 0) return SILENCE;
+    return heard.getOrInsertComputed(observer, () => {
       const { range } = this.#coneOf(observer, spec);
-      const noise = this.ongoing(spec.maskedBy).flatMap((event) => {
+      return events.flatMap((event) => {
         const metres = distance(observer.at, event.record.at);
         if (metres > range) return [];
         const barriers = spec.obstacles === "ignore" ? [] : this.#barriers(observer, event);
         return { target: event.record, distance: metres, barriers };
       });
-      this.#noise.set(key, noise);
-    }
-    return this.#noise.get(key)!;
+    });
   }
 
   endTick(): void {

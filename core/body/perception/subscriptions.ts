@@ -1,4 +1,4 @@
-import type { Concept } from "../../ontology/concept.ts";
+import { type Concept, isA } from "../../ontology/concept.ts";
 import { InputError } from "../../basics/input_error.ts";
 import type { JsonMap } from "../../basics/json.ts";
 import { matches } from "../../ontology/where.ts";
@@ -7,6 +7,7 @@ import { MAX_SUBSCRIPTIONS } from "../../wire/interest.ts";
 import { INSTINCTS, type PerceptNotice } from "../../wire/notices.ts";
 import { secondsAt } from "../../wire/time.ts";
 import type { BodyEntity, Simulation } from "../simulation.ts";
+import { Audiences } from "./audiences.ts";
 
 /** Senses sample the world five times a second, unless a subscription asks for another rate. */
 export const CYCLE_TICKS = 4;
@@ -22,7 +23,7 @@ export class Subscriptions {
   /** Told of each subscription to entities. */
   toEntities: { added(subscription: Subscription): void; dropped(subscription: Subscription): void } | undefined;
   readonly #byBody = new Map<BodyEntity, Map<number, Subscription>>();
-  readonly #byConcept = new Map<string, Set<Subscription>>();
+  readonly #audiences = new Audiences();
 
   constructor(private readonly simulation: Simulation) {}
 
@@ -32,10 +33,11 @@ export class Subscriptions {
     if (id > 0 && own.size >= MAX_SUBSCRIPTIONS + Object.keys(INSTINCTS).length) {
       throw new InputError(`"${observer.id}" has more than ${MAX_SUBSCRIPTIONS} subscriptions.`);
     }
-    const subscription = { ...interest, id, observer, concept: this.simulation.store.ontology.get(interest.concept) };
+    const { fields, rate, source, where } = interest, concept = this.simulation.store.ontology.get(interest.concept);
+    const subscription = { id, observer, concept, fields, rate, source, where };
     this.#byBody.set(observer, own.set(id, subscription));
     if (subscription.concept.kind === "entity") this.toEntities?.added(subscription);
-    else this.#byConcept.set(interest.concept, (this.#byConcept.get(interest.concept) ?? new Set()).add(subscription));
+    else this.#audiences.add(subscription);
   }
 
   /** What draws anyone's attention. */
@@ -62,7 +64,7 @@ export class Subscriptions {
     if (!subscription) return;
     this.#byBody.get(observer)!.delete(id);
     if (subscription.concept.kind === "entity") this.toEntities?.dropped(subscription);
-    else this.#byConcept.get(subscription.concept.name)!.delete(subscription);
+    else this.#audiences.delete(subscription);
   }
 
   dropAll(observer: BodyEntity): void {
@@ -74,21 +76,20 @@ export class Subscriptions {
     return this.#byBody.get(observer)?.values() ?? [];
   }
 
-  isAnyTo({ lineage }: Concept): boolean {
-    return lineage.some((name) => this.#byConcept.get(name)?.size);
+  isAnyTo(concept: Concept): boolean {
+    return this.#audiences.isAnyFor(concept);
   }
 
-  /** Those that want this event, action or act. Nobody is told by their senses of what they do themselves. */
+  /** Those that want this event, action or act. */
   wanting(concept: Concept, source: string | null, values: JsonMap): Subscription[] {
     const found: Subscription[] = [];
-    for (const name of concept.lineage) {
-      for (const subscription of this.#byConcept.get(name) ?? []) {
-        const { observer, source: wanted = source, where } = subscription;
-        const own = observer.id === source && concept.kind !== "event";
-        if (!own && wanted === source && (!where || matches(values, where))) found.push(subscription);
-      }
-    }
+    this.#audiences.forEach(concept, values, (one) => wants(one, concept, source, values) && found.push(one));
     return found;
+  }
+
+  /** As `wanting`, among those of one body. */
+  wantedBy(observer: BodyEntity, concept: Concept, source: string | null, values: JsonMap): Subscription[] {
+    return [...this.of(observer)].filter((one) => isA(concept, one.concept) && wants(one, concept, source, values));
   }
 
   /** Hands a percept of an event, action or act to the mind that subscribed. */
@@ -104,4 +105,10 @@ export class Subscriptions {
     this.deliver(subscription, percept);
     if (subscription.rate === "once") this.drop(subscription.observer, subscription.id);
   }
+}
+
+/** Nobody is told by their senses of what they do themselves. */
+function wants(subscription: Subscription, { kind }: Concept, source: string | null, values: JsonMap): boolean {
+  const { observer, source: wanted = source, where } = subscription;
+  return wanted === source && (kind === "event" || observer.id !== source) && (!where || matches(values, where));
 }

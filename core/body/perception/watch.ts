@@ -29,7 +29,7 @@ export interface Watch {
   readonly subscription: Subscription;
   readonly plans: FieldPlans;
   readonly grid: TargetGrid;
-  /** Copied from the subscription, whose shape varies. */
+  /** Copied from the subscription, to save each look a trip to it. */
   readonly id: number;
   readonly rate: Subscription["rate"];
   readonly source: string | undefined;

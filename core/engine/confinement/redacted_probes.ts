@@ -1,4 +1,4 @@
-import { type Barrier, NO_SLOT, Probes } from "../../wire/probes.ts";
+import { type Barrier, clarityFor, NO_SLOT, Probes } from "../../wire/probes.ts";
 import type { Store } from "../../wire/store.ts";
 import { mayReadEntity } from "./redact.ts";
 import type { Rights } from "./rights.ts";
@@ -19,10 +19,11 @@ export class RedactedProbes {
         continue;
       }
       const isStranger = !rights.mayRead(observer.concept), slot = isStranger ? NO_SLOT : all.observer(probe);
-      const number = this.probes.add(slot, all.target(probe), all.distance(probe), all.angle(probe), all.acuity(probe));
-      this.#numbers.push(number);
+      this.#numbers.push(
+        this.probes.add(slot, all.target(probe), all.distance(probe), all.angle(probe), all.acuity(probe)),
+      );
       if (!details && !isStranger) continue;
-      this.probes.describe(number, {
+      this.probes.describe({
         target: details?.target,
         observer: isStranger ? observer.id : undefined,
         barriers: unnamed(details?.barriers ?? []),
@@ -33,16 +34,11 @@ export class RedactedProbes {
   }
 
   /** The answers to all the probes, given those to these. */
-  restore(
-    clarities: Float64Array,
-    reasons: ReadonlyMap<number, string>,
-    refusal: string,
-  ): [clarities: Float64Array, reasons: Map<number, string>] {
-    const all = new Map<number, string>();
-    this.#numbers.forEach((number, probe) => {
-      const reason = number === undefined ? refusal : reasons.get(number);
-      if (reason !== undefined) all.set(probe, reason);
-    });
-    return [Float64Array.from(this.#numbers, (number) => number === undefined ? 0 : clarities[number]), all];
+  restore(clarities: Float64Array, reasons: readonly string[], refusal: string): [Float64Array, string[]] {
+    const refused = clarityFor(reasons.length);
+    return [Float64Array.from(this.#numbers, (number) => number === undefined ? refused : clarities[number]), [
+      ...reasons,
+      refusal,
+    ]];
   }
 }
