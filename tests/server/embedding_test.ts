@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "#bdd";
 import { Hono } from "hono";
+import { connect } from "incarna/client";
 import { openWorld } from "../../core/host/open_world.ts";
 import { launchChromium, skipWithoutChromium } from "../browser/chromium.ts";
 import { playerLink } from "../inspect/harness.ts";
@@ -10,11 +11,15 @@ import { pacingScenario, ScenarioFolder } from "./scenario_folder.ts";
 
 describe("a world mounted in another hono app", () => {
   const scenario = new ScenarioFolder(pacingScenario("pacing"));
+  const asked = [];
   let world, app, server, links;
 
   before(async () => {
     world = await openWorld(scenario.file, { seed: 7, hosts: ["school.invalid"] });
-    app = new Hono().route("/lab/sim", world.app).route("/", world.app);
+    app = new Hono().use((context, next) => (asked.push(context.req.path), next())).route("/lab/sim", world.app).route(
+      "/",
+      world.app,
+    );
     for (const path of ["/mine", "/lab/sim/mine"]) app.get(path, (context) => context.text("the host's own"));
     server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, app.fetch);
     links = world.links(`http://127.0.0.1:${server.addr.port}/lab/sim`);
@@ -64,6 +69,12 @@ describe("a world mounted in another hono app", () => {
     assert.deepEqual(await (await fetch(at(links.edit, "/api/links"))).json(), links);
     assert.equal(new URL(await playerLink(links, "ada")).pathname, "/lab/sim/");
     assert.throws(() => world.links("/lab/sim"), /must be a whole address/);
+  });
+
+  it("lets an outside mind drive a body under the prefix", async () => {
+    await using remote = await connect(links.edit);
+    const { value } = await remote.drive("ada", (me) => Promise.resolve(me.id));
+    assert.deepEqual([value, asked.filter((path) => path.endsWith("/minds")).at(-1)], ["ada", "/lab/sim/minds"]);
   });
 
   it("is shown and edited in Chromium", { skip: skipWithoutChromium("the embedded viewer") }, async () => {
