@@ -1,15 +1,15 @@
 import type { Hono } from "hono";
 import type { Run } from "../engine/run.ts";
 import type { Recording } from "../recording/recording.ts";
-import { createApp } from "./app.ts";
-import { Broadcaster } from "./broadcaster.ts";
+import { createApp } from "./http/app.ts";
+import { Broadcaster } from "./viewers/broadcaster.ts";
 import { bundleViewer } from "./bundle_viewer.ts";
-import { type Guarded, Guards } from "./guards.ts";
-import { Layers } from "./layers.ts";
-import { LiveSession, type SessionOptions } from "./live_session.ts";
+import { type Guarded, Guards } from "./http/guards.ts";
+import { Layers } from "./layers/layers.ts";
+import { LiveSession, type SessionOptions } from "./layers/live_session.ts";
 import { openFolder } from "./open_folder.ts";
-import { Sockets } from "./sockets.ts";
-import { keptTokens, type Tokens } from "./tokens.ts";
+import { Sockets } from "./http/sockets.ts";
+import { keptTokens, type Tokens } from "./http/tokens.ts";
 
 export interface ServerOptions extends SessionOptions {
   /** The folder in which edits and tokens are kept. Without one, they end with the server. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "#bdd";
-import { MAX_OPEN_ORDERS } from "../../core/server/seat.ts";
+import { MAX_OPEN_ORDERS } from "../../core/server/seats/seat.ts";
 import type { Served } from "../../core/server/serve.ts";
 import type { Order } from "../../core/wire/viewer_messages.ts";
 import { eventually } from "../server/eventually.ts";

@@ -1,7 +1,7 @@
 import { PerspectiveCamera, Vector3 } from "three";
 import type { Vec3 } from "../../core/basics/space.ts";
-import { AreaOfInterest } from "../../core/server/area_of_interest.ts";
-import { type PoseOutlet, ViewerPeer } from "../../core/server/viewer_peer.ts";
+import { AreaOfInterest } from "../../core/server/feed/area_of_interest.ts";
+import { type PoseOutlet, ViewerPeer } from "../../core/server/feed/viewer_peer.ts";
 import { decodeFrame } from "../../core/wire/viewer_frames.ts";
 import { ViewerState } from "../../web/model/viewer_state.ts";
 

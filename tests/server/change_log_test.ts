@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
 import { Crate } from "incarna/concepts";
 import { Ontology } from "../../core/ontology/ontology.ts";
-import { ChangeLog } from "../../core/server/change_log.ts";
-import { PoseSender } from "../../core/server/pose_sender.ts";
+import { ChangeLog } from "../../core/server/feed/change_log.ts";
+import { PoseSender } from "../../core/server/feed/pose_sender.ts";
 import { Store } from "../../core/wire/store.ts";
 
 function watchedCrates(...ids: string[]): { store: Store; log: ChangeLog } {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
 import { distance } from "../../core/basics/space.ts";
-import { Feed } from "../../core/server/feed.ts";
-import { MAX_BUFFERED_BYTES } from "../../core/server/viewer_peer.ts";
+import { Feed } from "../../core/server/feed/feed.ts";
+import { MAX_BUFFERED_BYTES } from "../../core/server/feed/viewer_peer.ts";
 import { serveScript, withRun } from "../inspect/harness.ts";
 import { Audience } from "./audience.ts";
 import { eventually } from "./eventually.ts";

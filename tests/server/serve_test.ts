@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { get, type IncomingMessage } from "node:http";
 import { after, before, describe, it } from "#bdd";
 import { serve, type Served } from "../../core/server/serve.ts";
-import { MAX_MESSAGE_CHARACTERS } from "../../core/server/sockets.ts";
+import { MAX_MESSAGE_CHARACTERS } from "../../core/server/http/sockets.ts";
 import { TICK_SECONDS } from "../../core/wire/time.ts";
 import { WORLD_SOCKET } from "../../core/wire/viewer_messages.ts";
 import { eventually } from "./eventually.ts";

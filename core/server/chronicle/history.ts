@@ -1,0 +1,133 @@
+import type { JsonMap } from "../../basics/json.ts";
+import type { Ontology } from "../../ontology/ontology.ts";
+import type { Cause } from "../../wire/commands.ts";
+import type { TraceRecord } from "../../wire/report.ts";
+import type { ActionRecord, GoalRecord, Timeline, TimelineSpan } from "../../wire/viewer_history.ts";
+
+export const HISTORY_KINDS = ["action", "goal", "mind", "remove"];
+/** Of the actions that have ended, the newest are kept. */
+export const MAX_ACTIONS_PER_AGENT = 100;
+const MAX_ACTIONS = 20_000;
+const MAX_GOALS_PER_AGENT = 256;
+const MAX_GOAL_CHAIN = 8;
+const MAX_LANES = 12;
+const RECENT_ACTIONS = 6;
+
+type Goal = GoalRecord & { serves: Goal | undefined };
+
+interface Story {
+  goals: Map<number, Goal>;
+  running: Map<number, ActionRecord>;
+  /** Oldest first. A part is kept only if it failed for a reason of its own. */
+  ended: Set<ActionRecord>;
+}
+
+/** What each agent did and why, worked out from nothing but the trace. */
+export class History {
+  readonly #stories = new Map<string, Story>();
+  /** Every agent's ended actions, oldest first. */
+  readonly #ended = new Map<ActionRecord, Story>();
+
+  constructor(private readonly ontology: Ontology) {}
+
+  note(record: TraceRecord): void {
+    if (record.kind === "action") this.#noteAction(record);
+    else if (record.kind === "goal") this.#noteGoal(record);
+    else if (record.kind === "mind") this.#stories.get(record.agent!)?.goals.clear();
+    else if (record.kind === "remove") this.#stories.delete(record.id as string);
+  }
+
+  /** The actions under way, then the last few to end, newest first, and with them the one that is `asked` about. */
+  actionsOf(agent: string, asked: number | null): ActionRecord[] {
+    const story = this.#stories.get(agent);
+    if (!story) return [];
+    const ended = [...story.ended].reverse().filter(({ id }, index) => index < RECENT_ACTIONS || id === asked);
+    return [...story.running.values(), ...ended];
+  }
+
+  /** The first agents to have acted, and among them in any case `favourite`. */
+  timeline(favourite: string | null): Timeline {
+    const agents = [...this.#stories].filter(([, { running, ended }]) => running.size + ended.size > 0);
+    const shown = agents.slice(0, MAX_LANES);
+    const late = agents.slice(MAX_LANES).find(([agent]) => agent === favourite);
+    if (late) shown.splice(-1, 1, late);
+    const lanes = shown.map(([agent, { running, ended }]) => ({
+      agent,
+      spans: [...ended, ...running.values()].filter(({ partOf }) => partOf === null).map((action) =>
+        this.#span(action)
+      ),
+    }));
+    return { lanes, agentCount: agents.length };
+  }
+
+  #span({ id, concept, args, scheduled, started, ended, outcome }: ActionRecord): TimelineSpan {
+    const span = { id, concept, from: started ?? scheduled, until: ended, reason: outcome?.reason ?? null };
+    if (this.ontology.get(concept).kind !== "act") return span;
+    return { ...span, to: (args.to as string[]).map((id) => [id, outcome?.heardBy?.includes(id) ?? null]) };
+  }
+
+  #storyOf(agent: string): Story {
+    if (!this.#stories.has(agent)) this.#stories.set(agent, { goals: new Map(), running: new Map(), ended: new Set() });
+    return this.#stories.get(agent)!;
+  }
+
+  #noteGoal({ t, agent, goal, id, state, serves, causes = [] }: TraceRecord): void {
+    const { goals } = this.#storyOf(agent!);
+    if (state !== "adopted") return void goals.delete(id as number);
+    if (goals.size >= MAX_GOALS_PER_AGENT) return;
+    goals.set(id as number, {
+      name: goal as string,
+      since: t,
+      causes: causes as Cause[],
+      serves: goals.get(serves as number),
+    });
+  }
+
+  #noteAction(record: TraceRecord): void {
+    const story = this.#storyOf(record.agent!);
+    if (record.state === "scheduled") return void story.running.set(record.action as number, scheduled(record, story));
+    const action = story.running.get(record.action as number);
+    if (action && record.state === "started") action.started = record.t;
+    if (!action || record.state !== "ended") return;
+
+    const { t, ok, code, reason, heardBy, missed } = record;
+    Object.assign(action, { ended: t, outcome: { ok, code, reason, heardBy, missed } });
+    story.running.delete(action.id);
+    if (action.partOf !== null && (ok || code === "aborted")) return;
+    story.ended.add(action);
+    this.#ended.set(action, story);
+    if (story.ended.size > MAX_ACTIONS_PER_AGENT) this.#forget(story.ended.values().next().value!);
+    if (this.#ended.size > MAX_ACTIONS) this.#forget(this.#ended.keys().next().value!);
+  }
+
+  #forget(action: ActionRecord): void {
+    this.#ended.get(action)!.ended.delete(action);
+    this.#ended.delete(action);
+  }
+}
+
+function scheduled(record: TraceRecord, story: Story): ActionRecord {
+  const whole = story.running.get(record.parent as number);
+  return {
+    id: record.action as number,
+    concept: record.concept as string,
+    args: record.args as JsonMap,
+    scheduled: record.t,
+    started: null,
+    ended: null,
+    outcome: null,
+    partOf: whole?.concept ?? null,
+    reflex: whole?.reflex ?? record.by === "reflex",
+    driver: whole?.driver ?? record.driver as string | undefined ?? null,
+    goals: whole?.goals ?? chainFrom(story.goals.get(record.serves as number)),
+    causes: whole?.causes ?? record.causes as Cause[] | undefined ?? [],
+  };
+}
+
+function chainFrom(innermost: Goal | undefined): GoalRecord[] {
+  const chain: GoalRecord[] = [];
+  for (let goal = innermost; goal && chain.length < MAX_GOAL_CHAIN; goal = goal.serves) {
+    chain.push({ name: goal.name, since: goal.since, causes: goal.causes });
+  }
+  return chain;
+}

@@ -1,0 +1,108 @@
+import { Hono } from "hono";
+import { refuseStale } from "../../collab/room.ts";
+import { InputError } from "../../basics/input_error.ts";
+import { EXPORT_PATH, LEVEL_PATH, LINKS_PATH, PLAYERS_PATH, ROOMS_PATH, SYNC_PATH } from "../../wire/documents.ts";
+import { MAX_MIND_MESSAGE_CHARACTERS, MIND_SOCKET } from "../../wire/outside.ts";
+import { POSE_SOCKET, WORLD_SOCKET } from "../../wire/viewer_messages.ts";
+import { RECORDING_PATH, RECORDINGS_PATH } from "../../wire/viewer_recordings.ts";
+import { link } from "../addresses.ts";
+import type { Broadcaster } from "../viewers/broadcaster.ts";
+import type { ViewerFiles } from "../bundle_viewer.ts";
+import type { Guarded, Guards } from "./guards.ts";
+import type { Layers } from "../layers/layers.ts";
+import { page } from "./page.ts";
+import { readLevel, readPlayer } from "./read_request.ts";
+import { downloadRecording, showUploadedRecording } from "./recording_routes.ts";
+import type { Sockets } from "./sockets.ts";
+import { playerToken, type Tokens } from "./tokens.ts";
+
+/** Under a prefix, hono's "/" matches only the address with no slash at its end. The other has an empty last part. */
+const PAGE_PATHS = ["/", "/:empty{^$}"];
+
+export interface AppParts {
+  layers: Layers;
+  broadcaster: Broadcaster;
+  sockets: Sockets;
+  viewer: ViewerFiles;
+  tokens: Tokens;
+  guards: Guards;
+}
+
+/** The routes and their guards. It listens on no port, and works under any prefix. */
+export function createApp(parts: AppParts): Hono<Guarded> {
+  const { layers, broadcaster, sockets, viewer, tokens, guards } = parts;
+  const [anyone, watchers, editors] = (["any link", "view link", "edit link"] as const).map((link) =>
+    guards.needing(link)
+  );
+  const app = new Hono<Guarded>();
+  app.onError((error, context) => {
+    if (error instanceof InputError || error.name === "GuestFailure") return context.text(error.message, 400);
+    console.error(error);
+    return context.text("The server failed. Its terminal says why.", 500);
+  });
+  app.notFound((context) => guards.refusal(context, "view link") ?? context.text("There is no such address.", 404));
+
+  app.on("GET", PAGE_PATHS, anyone, ({ html, req }) => html(page(new URL(req.url).pathname, req.query("token")!)));
+  app.get("/viewer.js", anyone, (context) => context.body(viewer.script, 200, typed("text/javascript")));
+  app.get("/viewer.css", anyone, (context) => context.body(viewer.styles, 200, typed("text/css")));
+  app.get(WORLD_SOCKET, anyone, (context) => {
+    const access = context.get("access");
+    return sockets.accept(context.req.raw, (outlet) => broadcaster.joinWorld(outlet, access));
+  });
+  app.get(POSE_SOCKET, anyone, (context) => {
+    const access = context.get("access");
+    return sockets.accept(context.req.raw, (outlet) => broadcaster.joinPoses(outlet, access));
+  });
+  app.get(MIND_SOCKET, anyone, (context) => {
+    const access = context.get("access");
+    if (access === "view") return context.text("A mind needs the edit link or a player's link.", 403);
+    const { minds } = layers.live();
+    return sockets.accept(context.req.raw, (socket) => minds.join(socket, access), MAX_MIND_MESSAGE_CHARACTERS);
+  });
+
+  app.get("/api/world", watchers, () => {
+    const [{ time, store }, rooms] = [layers.top.subject, layers.sessions[0]?.documents.rooms ?? null];
+    return Response.json({ time, rooms, entities: [...store.entities()] });
+  });
+  app.get(ROOMS_PATH, watchers, () => Response.json(layers.live().documents.rooms));
+  app.get(EXPORT_PATH, watchers, ({ body }) => body(layers.live().documents.export(), 200, typed("application/json")));
+  app.get(`${SYNC_PATH}/:room`, watchers, (context) => {
+    const [room, canWrite] = [context.req.param("room"), context.get("access") === "edit"];
+    return sockets.acceptSync(context.req.raw, (socket) => {
+      // The rooms of a world stay open while it waits beneath another, so that no edit on its way is lost.
+      const session = layers.sessions.find(({ documents }) => Object.values(documents.rooms).includes(room));
+      return session ? session.documents.join(room, socket, canWrite) : void refuseStale(socket);
+    });
+  });
+
+  app.get(LINKS_PATH, editors, ({ req }) => {
+    const base = baseOf(req.url, LINKS_PATH);
+    return Response.json({ edit: link(base, tokens.edit), view: link(base, tokens.view) });
+  });
+  app.post(PLAYERS_PATH, editors, async ({ req }) => {
+    const token = playerToken(await readPlayer(req.raw, layers.live().subject), tokens);
+    return Response.json({ url: link(baseOf(req.url, PLAYERS_PATH), token) });
+  });
+  app.on(["PUT", "DELETE"], LEVEL_PATH, editors, async (context) => {
+    await layers.live().world.useLevel(context.req.method === "PUT" ? await readLevel(context.req.raw) : undefined);
+    return context.body(null, 204);
+  });
+  // A recording holds the script and every secret of the run, so even reading one needs the edit link.
+  app.get(RECORDINGS_PATH, editors, () => Response.json(layers.shelf?.list() ?? []));
+  app.get(RECORDING_PATH, editors, () => downloadRecording(layers));
+  app.put(RECORDING_PATH, editors, async (context) => {
+    await showUploadedRecording(context.req.raw, layers);
+    return context.body(null, 204);
+  });
+  return app;
+}
+
+/** Where the asker reached this server, which may be through a tunnel or under a prefix. */
+function baseOf(asked: string, route: string): string {
+  const { origin, pathname } = new URL(asked);
+  return origin + pathname.slice(0, -route.length);
+}
+
+function typed(type: string): Record<string, string> {
+  return { "content-type": `${type}; charset=utf-8` };
+}

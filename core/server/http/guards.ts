@@ -1,0 +1,72 @@
+import { isIP } from "node:net";
+import type { Context, MiddlewareHandler } from "hono";
+import type { Access } from "../../wire/viewer_messages.ts";
+import { CONTENT_POLICY } from "./page.ts";
+import { accessOf, type Tokens } from "./tokens.ts";
+
+const SAFE_HEADERS = {
+  "content-security-policy": CONTENT_POLICY,
+  "cross-origin-resource-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+  // Every address holds a token, which must reach neither another site nor a cache.
+  "referrer-policy": "no-referrer",
+  "cache-control": "no-store",
+};
+const SWITCHING_PROTOCOLS = 101;
+
+/** What a route behind a guard knows of a request. */
+export interface Guarded {
+  Variables: { access: Access };
+}
+
+/** The least link that a route needs. Only a view or edit link is told of the whole world. */
+export type Needed = "any link" | "view link" | "edit link";
+
+/** Guards each route by itself, since middleware for every path would also catch those of an app that mounts this one. */
+export class Guards {
+  #closed = false;
+  readonly #hostNames: Set<string>;
+
+  /** @param hostNames Those to answer to. "*" stands for any IP address. */
+  constructor(private readonly tokens: Tokens, hostNames: readonly string[]) {
+    this.#hostNames = new Set(hostNames.map((name) => name.toLowerCase()));
+  }
+
+  needing(needed: Needed): MiddlewareHandler<Guarded> {
+    return async (context, next) => {
+      const refusal = this.refusal(context, needed);
+      if (refusal) context.res = refusal;
+      else await next();
+      if (context.res.status === SWITCHING_PROTOCOLS) return;
+      for (const [name, value] of Object.entries(SAFE_HEADERS)) context.res.headers.set(name, value);
+    };
+  }
+
+  /** Undefined if the request may pass. */
+  refusal(context: Context<Guarded>, needed: Needed): Response | undefined {
+    const url = new URL(context.req.url);
+    if (!this.#answersTo(url)) return context.text("This server does not answer to that host name.", 403);
+    // This covers WebSockets too. Programs that are not browsers send no Origin.
+    const origin = context.req.header("origin");
+    if (origin !== undefined && URL.parse(origin)?.host !== url.host) {
+      return context.text("This server does not answer other sites' pages.", 403);
+    }
+    const access = accessOf(context.req.query("token") ?? "", this.tokens);
+    if (!access) return context.text("The token is missing or wrong. Open the link that the server printed.", 401);
+    if (needed !== "any link" && typeof access !== "string") return context.text("A player link can only play.", 403);
+    if (needed === "edit link" && access !== "edit") return context.text("This needs the edit link.", 403);
+    if (this.#closed) return context.text("This world has been closed.", 503);
+    context.set("access", access);
+  }
+
+  /** Lets nothing more through. */
+  close(): void {
+    this.#closed = true;
+  }
+
+  /** Another name could be someone else's, pointed at this machine as in DNS rebinding. Tunnels need any port. */
+  #answersTo({ hostname }: URL): boolean {
+    const name = hostname.replace(/^\[|\]$/g, "");
+    return this.#hostNames.has(name) || (this.#hostNames.has("*") && isIP(name) !== 0);
+  }
+}

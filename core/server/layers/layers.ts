@@ -1,0 +1,185 @@
+import { InputError } from "../../basics/input_error.ts";
+import type { Recording } from "../../recording/recording.ts";
+import type { RecordingShelf } from "../../recording/shelf.ts";
+import type { Travel } from "../../wire/viewer_recordings.ts";
+import { LiveSession } from "./live_session.ts";
+import { openFork } from "./open_fork.ts";
+import { Review } from "./review.ts";
+
+/** Each fork keeps its sandboxes while it waits. */
+const MAX_LAYERS = 8;
+
+export type Shown = LiveSession | Review;
+
+interface Entry {
+  shown: Shown;
+  /** It was playing when it was covered. */
+  resume?: boolean;
+  /** Ends whatever a fork is simulating again. */
+  abort?: AbortController;
+}
+
+/**
+ * What a server shows, and all that waits beneath it. Rewinding lays a recording over a live world, forking lays a live
+ * world over a recording, and leaving takes the top one off. What lies beneath is paused and never changed.
+ */
+export class Layers {
+  onChange = (): void => {};
+  /** The fork being made, and the share of the way that it has come. */
+  forking: { abort: AbortController; share: number } | undefined;
+  readonly #stack: Entry[] = [];
+  #move: Promise<unknown> | undefined;
+  #closed = false;
+
+  constructor(
+    first: LiveSession | Recording,
+    readonly shelf: RecordingShelf | undefined,
+    private readonly onNotice?: (text: string) => void,
+  ) {
+    this.#push({ shown: first instanceof LiveSession ? first : new Review(first, null, () => this.onChange()) });
+  }
+
+  get top(): Shown {
+    return this.#stack.at(-1)!.shown;
+  }
+
+  /** The topmost first. Players, outside minds and programs have to do with that one. */
+  get sessions(): LiveSession[] {
+    return this.#stack.map(({ shown }) => shown).filter((shown) => shown instanceof LiveSession).reverse();
+  }
+
+  live(): LiveSession {
+    const [session] = this.sessions;
+    if (!session) throw new InputError("This is a recording, with no live world. Fork it to have one.");
+    return session;
+  }
+
+  /** Rejects with an error that is fit to show, and then all stays as it was. */
+  async travel(travel: Travel): Promise<void> {
+    if (travel.type === "leave" && this.forking) return this.forking.abort.abort();
+    if (travel.type === "leave") return await this.#alone(() => this.#leave(travel.kind));
+    if (travel.type === "open") return await this.show(() => this.#needShelf().open(travel.name));
+    await this.#alone(() => travel.type === "fork" ? this.#fork() : this.#rewind());
+  }
+
+  /** Shows another recording from its start, in place of any that can be left. */
+  show(open: () => Recording): Promise<void> {
+    return this.#alone(async () => {
+      const replaced = this.top instanceof Review && this.#stack.length > 1 ? this.top : undefined;
+      const review = this.#review(open(), this.#stack.at(replaced ? -2 : -1)!.shown);
+      if (replaced) this.#stack.pop();
+      else this.#cover();
+      this.#push({ shown: review });
+      await replaced?.close();
+    });
+  }
+
+  /** A live world's run up to now. The caller closes it. */
+  soFar({ subject }: LiveSession): Recording {
+    const recording = this.#needShelf().soFar(subject);
+    if (!recording) throw new InputError("This run is not being recorded.");
+    return recording;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.forking?.abort.abort();
+    await this.#move?.catch(() => {});
+    for (const entry of this.#stack.toReversed()) await closeEntry(entry);
+  }
+
+  async #alone(job: () => Promise<void>): Promise<void> {
+    if (this.#closed) return;
+    if (this.#move) throw new InputError("The server is busy opening or leaving a recording or a fork.");
+    await (this.#move = job().finally(() => this.#move = undefined));
+  }
+
+  async #rewind(): Promise<void> {
+    const session = this.top;
+    if (!(session instanceof LiveSession)) return;
+    const review = await session.world.betweenTicks(() => {
+      const review = this.#review(this.soFar(session), session);
+      this.#cover();
+      return review;
+    });
+    review.control({ type: "seek", time: review.layer.seconds });
+    review.pause();
+    this.#push({ shown: review });
+  }
+
+  async #fork(): Promise<void> {
+    const review = this.top;
+    if (!(review instanceof Review)) throw new InputError("Rewind first, to choose the moment to fork from.");
+    if (review.layer.whyNoFork) throw new InputError(`This recording cannot be forked. ${review.layer.whyNoFork}`);
+    this.#checkDepth();
+    review.pause();
+    const [shelf, { tick }, abort] = [this.#needShelf(), review.subject, new AbortController()];
+    const forking = this.forking = { abort, share: 0 };
+    const onProgress = (reached: number): void => {
+      forking.share = Math.floor(100 * reached / Math.max(1, tick)) / 100;
+      this.onChange();
+    };
+    this.onChange();
+    try {
+      const shown = await openFork(review.recording, tick, {
+        shelf,
+        signal: abort.signal,
+        onProgress,
+        onNotice: this.onNotice,
+      });
+      if (abort.signal.aborted) return await shown.close();
+      review.pause();
+      this.#push({ shown, abort });
+    } catch (error) {
+      if (!abort.signal.aborted) throw error;
+    } finally {
+      this.forking = undefined;
+      this.onChange();
+    }
+  }
+
+  async #leave(kind: string): Promise<void> {
+    if (this.top.layer.kind !== kind || this.#stack.length === 1) return;
+    const left = this.#stack.pop()!;
+    if (this.#stack.at(-1)!.resume) this.top.control({ type: "play" });
+    this.onChange();
+    await closeEntry(left);
+  }
+
+  /** Takes the recording over, and closes it if it cannot be shown. */
+  #review(recording: Recording, beneath: Shown): Review {
+    try {
+      if (beneath === this.top) this.#checkDepth();
+      return new Review(recording, beneath.layer.kind, () => this.onChange());
+    } catch (error) {
+      recording.close();
+      throw error;
+    }
+  }
+
+  #cover(): void {
+    this.#stack.at(-1)!.resume = this.top instanceof LiveSession && this.top.status.playing;
+    this.top.control({ type: "pause" });
+  }
+
+  #push(entry: Entry): void {
+    if (entry.shown instanceof LiveSession) entry.shown.world.listen(() => this.onChange());
+    this.#stack.push(entry);
+    this.onChange();
+  }
+
+  #checkDepth(): void {
+    if (this.#stack.length < MAX_LAYERS) return;
+    throw new InputError(`${MAX_LAYERS} worlds and recordings are open, one over another. Go back from one first.`);
+  }
+
+  #needShelf(): RecordingShelf {
+    if (!this.shelf) throw new InputError("This server keeps no recordings.");
+    return this.shelf;
+  }
+}
+
+function closeEntry({ shown, abort }: Entry): Promise<void> {
+  abort?.abort();
+  return shown.close();
+}

@@ -1,0 +1,128 @@
+import { InputError } from "../../basics/input_error.ts";
+import { Clock } from "../../engine/clock.ts";
+import { Playback } from "../../recording/playback.ts";
+import type { Recording } from "../../recording/recording.ts";
+import { secondsAt, TICKS_PER_SECOND } from "../../wire/time.ts";
+import type { Control, Status } from "../../wire/viewer_messages.ts";
+import type { Layer, Mark, RecordingLayer } from "../../wire/viewer_recordings.ts";
+import { Chronicle, CHRONICLE_KINDS, readTrace } from "../chronicle/chronicle.ts";
+import { MARKED_KINDS, Marks } from "../chronicle/marks.ts";
+
+/** A recording being played and scrubbed. It simulates nothing, and closes the recording when it is closed. */
+export class Review {
+  readonly subject: Playback;
+  readonly layer: RecordingLayer;
+  /** A new list once the whole trace has been read. */
+  marks: readonly Mark[] = [];
+  #error: string | null = null;
+  /** Seeks come faster than they can be made, so only the last is. */
+  #wanted: { tick: number; timer: ReturnType<typeof setTimeout> } | undefined;
+  #read: { chronicle: Chronicle; tick: number } | undefined;
+  #reading: Promise<unknown> = Promise.resolve();
+  readonly #clock: Clock;
+  readonly #closed = new AbortController();
+
+  constructor(readonly recording: Recording, beneath: Layer["kind"] | null, private readonly onChange: () => void) {
+    const { ticks, notice, whyNotRepeatable } = recording;
+    this.subject = new Playback(recording);
+    this.layer = { kind: "recording", seconds: secondsAt(ticks), notice, whyNoFork: whyNotRepeatable, beneath };
+    this.#clock = new Clock({
+      pace: { playing: false, speed: 1 },
+      step: () => Promise.resolve(this.#go(this.#wanted?.tick ?? this.subject.tick + 1)),
+      onError: (error) => this.fail(error),
+    });
+    this.#findMarks().catch((error) => this.fail(error));
+  }
+
+  get status(): Status {
+    return { time: this.subject.time, over: false, ...this.#clock.pace, error: this.#error };
+  }
+
+  control(control: Control): void {
+    const tick = this.#wanted?.tick ?? this.subject.tick;
+    if (control.type === "speed") this.#clock.setPace({ speed: control.speed });
+    else if (control.type === "seek") this.#seek(control.time * TICKS_PER_SECOND);
+    else if (control.type === "skip") this.#seek(tick + control.seconds * TICKS_PER_SECOND);
+    else if (control.type === "restart") this.#seek(0);
+    else {
+      if (control.type === "step") this.#seek(tick + 1);
+      if (control.type === "play" && tick === this.recording.ticks) this.#seek(0);
+      this.#clock.setPace({ playing: control.type === "play" });
+    }
+    this.onChange();
+  }
+
+  /** Stops where it was last asked to be. */
+  pause(): void {
+    this.#clock.setPace({ playing: false });
+    if (this.#wanted) this.#go(this.#wanted.tick);
+  }
+
+  /** The past as it was at the present position. Going back means reading the trace from its start again. */
+  chronicle(): Promise<Chronicle> {
+    const caughtUp = this.#reading.then(async () => {
+      const { tick, ontology } = this.subject;
+      const from = this.#read && this.#read.tick <= tick
+        ? this.#read
+        : { chronicle: new Chronicle(ontology), tick: -1 };
+      const { chronicle } = from, { signal } = this.#closed;
+      this.#read = undefined;
+      await readTrace(this.recording, {
+        ticks: [from.tick + 1, tick],
+        kinds: CHRONICLE_KINDS,
+        note: chronicle.note,
+        signal,
+      });
+      this.#read = { chronicle, tick };
+      return chronicle;
+    });
+    this.#reading = caughtUp.catch(() => {});
+    return caughtUp;
+  }
+
+  /** The file is a stranger's, and any reading of it may fail. That is shown, and must not end the server. */
+  fail(error: unknown): void {
+    if (this.#closed.signal.aborted) return;
+    const text = error instanceof InputError ? error.message : `The recording cannot be shown here: ${error}`;
+    if (text === this.#error) return;
+    this.#error = text;
+    this.#clock.setPace({ playing: false });
+    this.onChange();
+  }
+
+  async close(): Promise<void> {
+    this.#closed.abort();
+    clearTimeout(this.#wanted?.timer);
+    await Promise.all([this.#clock.stop(), this.#reading]);
+    this.recording.close();
+  }
+
+  #seek(wanted: number): void {
+    const tick = Math.max(0, Math.min(this.recording.ticks, Math.round(wanted)));
+    this.#wanted = { tick, timer: this.#wanted?.timer ?? setTimeout(() => this.#go(this.#wanted!.tick)) };
+  }
+
+  #go(tick: number): void {
+    clearTimeout(this.#wanted?.timer);
+    this.#wanted = undefined;
+    try {
+      this.subject.seek(tick);
+    } catch (error) {
+      return this.fail(error);
+    }
+    if (tick >= this.recording.ticks) this.#clock.setPace({ playing: false });
+    this.onChange();
+  }
+
+  async #findMarks(): Promise<void> {
+    const [marks, { signal }] = [new Marks(this.subject.ontology, this.layer.seconds), this.#closed];
+    await readTrace(this.recording, {
+      ticks: [0, this.recording.ticks],
+      kinds: MARKED_KINDS,
+      note: marks.note,
+      signal,
+    });
+    this.marks = marks.all();
+    this.onChange();
+  }
+}

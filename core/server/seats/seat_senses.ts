@@ -1,0 +1,103 @@
+import { Awareness } from "../../mind/awareness.ts";
+import { Beliefs } from "../../mind/beliefs.ts";
+import { causeOf } from "../../mind/causes.ts";
+import type { Run } from "../../engine/run.ts";
+import type { Cause, Interest } from "../../wire/commands.ts";
+import type { Notice, PerceptNotice } from "../../wire/notices.ts";
+import type { BeliefView } from "../../wire/report.ts";
+import { TICKS_PER_SECOND } from "../../wire/time.ts";
+
+/** A person attends to everything, and follows those who move closely enough to see them move smoothly. */
+export const INTERESTS: readonly Interest[] = [
+  { concept: "Thing" },
+  { concept: "Body", fields: ["at", "facing", "gaze", "velocity"], rate: TICKS_PER_SECOND },
+  { concept: "WorldEvent" },
+  { concept: "Action" },
+  { concept: "Act" },
+];
+
+/** The newest are kept. */
+const MAX_NEWS = 30;
+const MAX_VOICES = 256;
+/** Words are known only once they have been heard out, so their bubble follows them. */
+const BUBBLE_SECONDS = 4;
+/** An act ends this soon after the speech that carried it. */
+const ECHO_SECONDS = 0.3;
+
+/** What the senses of a body that has been taken over tell the person who has it. */
+export class SeatSenses {
+  readonly awareness: Awareness;
+  /** Oldest first. */
+  readonly news: Cause[] = [];
+  readonly #beliefs: Beliefs;
+  /** The last words of each who was heard, and when. */
+  readonly #voices = new Map<string, { text: string | null; time: number }>();
+
+  constructor(private readonly run: Run) {
+    const clock = {
+      evidence: null,
+      get time(): number {
+        return run.time;
+      },
+    };
+    this.#beliefs = new Beliefs({ ontology: run.ontology, clock });
+    this.awareness = new Awareness(this.#beliefs);
+  }
+
+  receive(notice: Notice): void {
+    this.awareness.note(notice);
+    if (notice.type === "discovery") this.#beliefs.discover(notice);
+    if (notice.type === "reflex") this.tell(causeOf(notice, this.run.time));
+    if (!("subscription" in notice)) return;
+    this.#beliefs.perceive(notice, true);
+    if (notice.type === "event") this.#tellOnce(causeOf(notice, notice.time));
+    else if (notice.type === "ended" && notice.ok) this.#hear(notice);
+  }
+
+  tell(news: Cause): void {
+    if (this.news.push(news) > MAX_NEWS) this.news.shift();
+  }
+
+  knowsOf(id: string): boolean {
+    return this.#beliefs.get(id) !== undefined || this.#voices.has(id);
+  }
+
+  /** Things stay where they were last seen. People, and what they carry, are gone once they are out of sight. */
+  inView(): BeliefView[] {
+    const { ontology, time } = this.run;
+    const staysPut = ({ concept, values }: BeliefView): boolean => !ontology.isA(concept, "Body") && !values.heldBy;
+    return this.#beliefs.newest(Infinity).filter((belief) => belief.now || staysPut(belief)).map((belief) => {
+      const voice = this.#voices.get(belief.id);
+      if (!voice?.text || time > voice.time + BUBBLE_SECONDS) return belief;
+      return { ...belief, values: { ...belief.values, saying: voice.text } };
+    });
+  }
+
+  #hear(percept: PerceptNotice): void {
+    const { actor, time, values } = percept;
+    const isAct = this.run.ontology.get(percept.concept).kind === "act";
+    if (!isAct && typeof values.text !== "string") return;
+    const speech = isAct ? this.#takeSpeech(actor!, time) : undefined;
+    const text = (speech?.values?.text ?? values.text ?? null) as string | null;
+    const cause = causeOf(percept, time);
+    if (!this.#tellOnce({ ...cause, values: { ...cause.values, ...text && { text } } })) return;
+    this.#voices.delete(actor!);
+    this.#voices.set(actor!, { text, time });
+    if (this.#voices.size > MAX_VOICES) this.#voices.delete(this.#voices.keys().next().value!);
+  }
+
+  /** An act and the speech that carried it are one piece of news. */
+  #takeSpeech(speaker: string, now: number): Cause | undefined {
+    const index = this.news.findLastIndex(({ type, actor, concept, time }) =>
+      type === "ended" && actor === speaker && now - time <= ECHO_SECONDS && !this.run.ontology.isA(concept!, "Act")
+    );
+    return index < 0 ? undefined : this.news.splice(index, 1)[0];
+  }
+
+  /** An instinct and an interest may both report the same thing. */
+  #tellOnce(news: Cause): boolean {
+    if (this.news.some(({ id }) => id === news.id)) return false;
+    this.tell(news);
+    return true;
+  }
+}

@@ -1,0 +1,155 @@
+import { complaintOf, InputError } from "../../basics/input_error.ts";
+import { type Access, type Driving, MIN_FRAME_MS, playedBy, type ViewerMessage } from "../../wire/viewer_messages.ts";
+import { isTravel } from "../../wire/viewer_recordings.ts";
+import { AreaOfInterest } from "../feed/area_of_interest.ts";
+import type { Layers } from "../layers/layers.ts";
+import { LiveSession } from "../layers/live_session.ts";
+import { PlayersView } from "./players_view.ts";
+import { readMessage } from "./read_message.ts";
+import { isBehind, type Outlet, type PoseOutlet, ViewerPeer } from "../feed/viewer_peer.ts";
+import { WatchersView } from "./watchers_view.ts";
+
+/** How soon a viewer that was passed over is tried again, should the world be paused. */
+const RETRY_MS = 200;
+
+/** The server's end of one socket. */
+export interface Channel {
+  receive(text: string): void;
+  leave(): void;
+}
+
+/** Keeps every viewer up to date, and passes on the controls and orders of those who may give them. */
+export class Broadcaster {
+  readonly #epochs = { watchers: 0, players: 0 };
+  #watchers: WatchersView | undefined;
+  #players: PlayersView | undefined;
+  #lastSent = -Infinity;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #timerDue = Infinity;
+  readonly #peers = new Set<ViewerPeer>();
+  readonly #poseOutlets = new Set<PoseOutlet>();
+
+  constructor(private readonly layers: Layers) {
+    this.#follow();
+    layers.onChange = () => {
+      this.#follow();
+      this.#sendSoon();
+    };
+  }
+
+  joinWorld(outlet: Outlet, access: Access): Channel {
+    const peer = new ViewerPeer(outlet, access);
+    this.#peers.add(peer);
+    this.#seatPlayer(peer);
+    this.#sendSoon();
+    return {
+      receive: (text) => this.#refusing(peer, () => this.#receive(peer, readMessage(text))),
+      leave: () => this.#leave(peer),
+    };
+  }
+
+  joinPoses(outlet: Outlet, access: Access): Channel {
+    const poses: PoseOutlet = { outlet, access, area: null };
+    this.#poseOutlets.add(poses);
+    this.#sendSoon();
+    const aim = (text: string): void => {
+      const message = readMessage(text);
+      if (message.type === "camera") poses.area = new AreaOfInterest(message, playedBy(access));
+      this.#sendSoon();
+    };
+    // This socket has no way to refuse. The other is sent the same camera, and says what is wrong with it.
+    return { receive: (text) => complaintOf(() => aim(text)), leave: () => this.#poseOutlets.delete(poses) };
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
+    this.#timerDue = -Infinity;
+    this.layers.onChange = () => {};
+    this.#watchers?.close();
+    this.#peers.clear();
+  }
+
+  #follow(): void {
+    const { top, sessions: [live] } = this.layers;
+    if (top.subject !== this.#watchers?.subject) {
+      this.#watchers?.close();
+      this.#watchers = new WatchersView(top, ++this.#epochs.watchers, this.#peers);
+    }
+    if (live?.subject === this.#players?.run) return;
+    this.#players = live && new PlayersView(live, ++this.#epochs.players);
+    for (const peer of this.#peers) this.#seatPlayer(peer);
+  }
+
+  #seatPlayer(peer: ViewerPeer): void {
+    const id = playedBy(peer.access);
+    if (id !== null) this.#refusing(peer, () => this.#drive(peer, { type: "take", id }));
+  }
+
+  #leave(peer: ViewerPeer): void {
+    if (!this.#peers.delete(peer)) return;
+    for (const { seats, subject } of this.layers.sessions) {
+      seats.leave(peer);
+      subject.flush();
+    }
+    this.#sendSoon();
+  }
+
+  #receive(peer: ViewerPeer, message: ViewerMessage): void {
+    if (message.type === "camera") peer.area = new AreaOfInterest(message, playedBy(peer.access));
+    else if (message.type === "inspect") {
+      if (playedBy(peer.access) !== null) throw new InputError("A player's link has no inspector.");
+      peer.look(message);
+    } else if ("id" in message) this.#drive(peer, message);
+    else if (peer.access === "view") throw new InputError("This link can only watch. The controls need the edit link.");
+    else if (peer.access !== "edit") throw new InputError("A player's link cannot control the run.");
+    else if (isTravel(message)) this.layers.travel(message).catch((error: Error) => this.#refuse(peer, error.message));
+    else this.layers.top.control(message);
+    this.#sendSoon();
+  }
+
+  #drive(peer: ViewerPeer, message: Driving): void {
+    const { top, sessions: [live] } = this.layers;
+    if (playedBy(peer.access) === null && !(top instanceof LiveSession)) {
+      throw new InputError("Nobody can be taken over in a recording. Fork it first.");
+    }
+    if (!live) throw new InputError("There is no live world to play in just now.");
+    const { seats, subject: run } = live;
+    for (const verdict of seats.receive(peer, message)) {
+      verdict.then((reason) => {
+        if (reason !== null && run === this.#players?.run) this.#refuse(peer, reason);
+        this.#sendSoon();
+      });
+    }
+    run.flush();
+  }
+
+  #refusing(peer: ViewerPeer, attempt: () => void): void {
+    const complaint = complaintOf(attempt);
+    if (complaint !== null) this.#refuse(peer, complaint);
+  }
+
+  #refuse(peer: ViewerPeer, reason: string): void {
+    if (this.#peers.has(peer) && !isBehind(peer.outlet)) peer.send({ type: "refused", reason });
+  }
+
+  #sendSoon(gap = MIN_FRAME_MS): void {
+    const due = this.#lastSent + gap;
+    if (due >= this.#timerDue) return;
+    clearTimeout(this.#timer);
+    this.#timerDue = due;
+    this.#timer = setTimeout(() => this.#send(), Math.max(0, due - performance.now()));
+  }
+
+  #send(): void {
+    this.#timerDue = Infinity;
+    this.#lastSent = performance.now();
+    const allPeers = Map.groupBy(this.#peers, ({ access }) => playedBy(access));
+    const allOutlets = Map.groupBy(this.#poseOutlets, ({ access }) => playedBy(access));
+    for (const player of new Set([null, ...allPeers.keys(), ...allOutlets.keys()])) {
+      const [peers, outlets] = [allPeers.get(player) ?? [], allOutlets.get(player) ?? []];
+      if (player === null) this.#watchers!.send(peers, outlets, this.layers.forking?.share ?? null);
+      else this.#players?.send(player, peers, outlets);
+      if ([...peers, ...outlets].some(({ outlet }) => isBehind(outlet))) this.#sendSoon(RETRY_MS);
+    }
+  }
+}
