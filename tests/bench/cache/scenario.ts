@@ -27,7 +27,7 @@ const RULES = {
   bulk: (box) => volume(box) > 0.1 ? "large" : "small",
   portable: (box) => volume(box) * box.density < 25,
   storedIn: (box, world) => world.get(Region, box.region)!.label!,
-  fromMiddle: (box, world) => distance(box.at, world.get(Region, box.region)!.at),
+  fromMiddle: (box, world) => distance(box.at, world.get(Region, box.region)!.at!),
 } satisfies Record<string, Rule>;
 const PROPERTIES = Object.keys(RULES) as (keyof typeof RULES)[];
 
