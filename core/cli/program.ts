@@ -1,16 +1,16 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { addLevelCommand } from "./level_command.ts";
-import { addLlmCommand } from "./llm_command.ts";
-import { addNewCommand } from "./new_command.ts";
-import { addOntologyCommand } from "./ontology_command.ts";
-import { addPluginCommands } from "./plugin_command.ts";
-import { addProjectCommands } from "./project_commands.ts";
-import { addReplayCommand } from "./replay_command.ts";
-import { addRunCommand } from "./run_command.ts";
-import { addServeCommand } from "./serve_command.ts";
-import { addSweepCommand } from "./sweep_command.ts";
-import { addWorkerCommand } from "./worker_command.ts";
+import { addLevelCommand } from "./commands/level_command.ts";
+import { addLlmCommand } from "./commands/llm_command.ts";
+import { addNewCommand } from "./commands/new_command.ts";
+import { addOntologyCommand } from "./commands/ontology_command.ts";
+import { addPluginCommands } from "./commands/plugin_command.ts";
+import { addProjectCommands } from "./commands/project_commands.ts";
+import { addReplayCommand } from "./commands/replay_command.ts";
+import { addRunCommand } from "./commands/run_command.ts";
+import { addServeCommand } from "./commands/serve_command.ts";
+import { addSweepCommand } from "./commands/sweep_command.ts";
+import { addWorkerCommand } from "./commands/worker_command.ts";
 
 /** In the order in which `--help` lists them. */
 const COMMANDS = [

@@ -1,7 +1,7 @@
 // A scenario is packed with the levels of its first seed. If another seed loads another, no fingerprint covers that.
 import { createHash } from "node:crypto";
 import { dirname, resolve } from "node:path";
-import type { PackedScenario } from "../host/packed_scenario.ts";
+import type { PackedScenario } from "../host/source/packed_scenario.ts";
 import type { StartedRun } from "../host/start_run.ts";
 import { isFile } from "../sandbox/paths.ts";
 import { checksumOf } from "./files/checksum.ts";

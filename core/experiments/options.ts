@@ -1,6 +1,6 @@
 import { InputError } from "../basics/input_error.ts";
 import { type Json, show } from "../basics/json.ts";
-import type { RunOptions } from "../host/public_options.ts";
+import type { RunOptions } from "../host/embedding/public_options.ts";
 import { checkOptions } from "../ontology/check_values.ts";
 import type { NatsOptions } from "./nats/nats_options.ts";
 

@@ -7,8 +7,8 @@ import { Recording } from "../recording/recording.ts";
 import type { ForkProgress } from "../recording/shelf.ts";
 import { TapePlayer } from "../recording/tape_player.ts";
 import { secondsAt } from "../wire/time.ts";
-import { checkPacked, type PackedScenario } from "./packed_scenario.ts";
-import type { RunOptions } from "./public_options.ts";
+import { checkPacked, type PackedScenario } from "./source/packed_scenario.ts";
+import type { RunOptions } from "./embedding/public_options.ts";
 import { reportOf, type RunReport } from "./run_scenario.ts";
 import { type HostOptions, logToStderr, type StartedRun, startRun } from "./start_run.ts";
 

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { GuestFailure } from "../engine/peer.ts";
 import type { JsonMap } from "../basics/json.ts";
 import type { Fault } from "../wire/report.ts";
-import type { PackedScenario } from "./packed_scenario.ts";
+import type { PackedScenario } from "./source/packed_scenario.ts";
 import { DEFAULT_SEED, type HostOptions, type StartedRun, startRun } from "./start_run.ts";
 
 export const DEFAULT_SECONDS = 600;

@@ -18,12 +18,12 @@ import type { TraceRecord } from "../wire/report.ts";
 import { BUNDLED_CONCEPTS } from "./bundled_concepts.ts";
 import { findScenario } from "./bundled_scenarios.ts";
 import { inHostGuest } from "./in_host_guest.ts";
-import { KeptLevels } from "./packed_levels.ts";
-import type { Home, PackedScenario } from "./packed_scenario.ts";
-import type { RunOptions } from "./public_options.ts";
-import { relayedGrants, relayedGuest } from "./relayed_guest.ts";
-import { bundledGuest, RUNTIME } from "./sandboxed_guest.ts";
-import { packedSource, projectSource, type ScenarioSource, withFiles } from "./scenario_source.ts";
+import { KeptLevels } from "./source/packed_levels.ts";
+import type { Home, PackedScenario } from "./source/packed_scenario.ts";
+import type { RunOptions } from "./embedding/public_options.ts";
+import { relayedGrants, relayedGuest } from "./guests/relayed_guest.ts";
+import { bundledGuest, RUNTIME } from "./guests/sandboxed_guest.ts";
+import { packedSource, projectSource, type ScenarioSource, withFiles } from "./source/scenario_source.ts";
 
 const BUNDLED_PLUGINS = fileURLToPath(new URL("../../plugins/mod.ts", import.meta.url));
 

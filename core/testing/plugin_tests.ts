@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Guest, Peer } from "../engine/peer.ts";
-import { projectPlugins } from "../host/project_plugins.ts";
-import { hostOptions, type RunOptions } from "../host/public_options.ts";
-import { sandboxedGuest } from "../host/sandboxed_guest.ts";
+import { projectPlugins } from "../host/plugins/project_plugins.ts";
+import { hostOptions, type RunOptions } from "../host/embedding/public_options.ts";
+import { sandboxedGuest } from "../host/guests/sandboxed_guest.ts";
 import { DEFAULT_SEED, type HostOptions, logToStderr } from "../host/start_run.ts";
 import { InputError } from "../basics/input_error.ts";
 import { Ontology } from "../ontology/ontology.ts";

@@ -1,7 +1,7 @@
-import { hostOptions, type RunOptions } from "../host/public_options.ts";
+import { hostOptions, type RunOptions } from "../host/embedding/public_options.ts";
 import { DEFAULT_SECONDS } from "../host/run_scenario.ts";
 import { type HostOptions, type StartedRun, startRun } from "../host/start_run.ts";
-import { SteppedRun } from "../host/stepped_run.ts";
+import { SteppedRun } from "../host/embedding/stepped_run.ts";
 import { checkSeconds } from "../ontology/check_value.ts";
 import { checkOptions } from "../ontology/check_values.ts";
 import type { TraceRecord } from "../wire/report.ts";

@@ -3,7 +3,7 @@ import { cpSync, existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { describe, it } from "#bdd";
 import { runScenario } from "incarna/host";
-import { projectInstaller } from "../../core/host/project_installer.ts";
+import { projectInstaller } from "../../core/host/plugins/project_installer.ts";
 import { Workshop } from "./workshop.ts";
 
 const LAMP = { before: `defineEntity("Lamp", { fields: { lit: field.boolean({ default: false }) } })` };

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { projectInstaller } from "../../core/host/project_installer.ts";
+import { projectInstaller } from "../../core/host/plugins/project_installer.ts";
 import { consentFolder } from "../../core/sandbox/install/consent.ts";
 import type { Installer, Offer } from "../../core/sandbox/install/installer.ts";
 import { isFile } from "../../core/sandbox/paths.ts";

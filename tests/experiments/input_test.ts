@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
-import { seedList, variation } from "../../core/cli/sweep_lists.ts";
+import { seedList, variation } from "../../core/cli/options/sweep_lists.ts";
 import { checkSeeds, combinations, contrasts } from "../../core/experiments/design.ts";
 import { csvLine } from "../../core/experiments/files/csv.ts";
 import { axis } from "../../core/experiments/report/axis.ts";

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { describe, it } from "#bdd";
-import { packScenario } from "../../core/host/pack_scenario.ts";
-import { checkPacked } from "../../core/host/packed_scenario.ts";
+import { packScenario } from "../../core/host/source/pack_scenario.ts";
+import { checkPacked } from "../../core/host/source/packed_scenario.ts";
 import { replayRecording } from "../../core/host/replay.ts";
 import { runScenario } from "../../core/host/run_scenario.ts";
-import { ServedRuns } from "../../core/host/served_runs.ts";
+import { ServedRuns } from "../../core/host/served/served_runs.ts";
 import { Recording } from "../../core/recording/recording.ts";
 import { FOLDER_LIMITS, RecordingFolder } from "../../core/recording/recording_folder.ts";
 import { Workspace } from "../sandbox/fixtures.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "#bdd";
 import { Hono } from "hono";
 import { connect } from "incarna/client";
-import { openWorld } from "../../core/host/open_world.ts";
+import { openWorld } from "../../core/host/embedding/open_world.ts";
 import { launchChromium, skipWithoutChromium } from "../browser/chromium.ts";
 import { playerLink } from "../inspect/harness.ts";
 import { eventually, PATIENCE_MS } from "./eventually.ts";

@@ -1,5 +1,5 @@
 import type { Run } from "../../engine/run.ts";
-import { pluginProjectOf, projectPlugins } from "../../host/project_plugins.ts";
+import { pluginProjectOf, projectPlugins } from "../../host/plugins/project_plugins.ts";
 import { DEFAULT_SEED, logToStderr } from "../../host/start_run.ts";
 import type { Socket } from "../../outside/server/channel.ts";
 import type { OutsideMinds } from "../../outside/server/outside_minds.ts";

@@ -1,5 +1,5 @@
 import type { JsonMap } from "../../basics/json.ts";
-import type { Home, PackedScenario } from "../../host/packed_scenario.ts";
+import type { Home, PackedScenario } from "../../host/source/packed_scenario.ts";
 import type { Grants } from "../../sandbox/grants.ts";
 import type { LogLine } from "../../sandbox/protocol.ts";
 import type { Outcome } from "../outcome.ts";

@@ -1,0 +1,63 @@
+import { closeSync, existsSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import type { Command } from "commander";
+import { InputError } from "../../basics/input_error.ts";
+import { isRecording } from "../../recording/file/block_reader.ts";
+import type { TraceRecord } from "../../wire/report.ts";
+
+const BUFFERED_CHARACTERS = 1 << 16;
+const MAX_TRACE_CHARACTERS = 2 ** 31;
+
+export function addTraceOption(command: Command): Command {
+  return command.option("--trace <file>", "write all that happens to this file, as JSON Lines");
+}
+
+/** Writes a trace as JSON Lines. The file is opened at the first write, so a script that fails to load spares it. */
+export class TraceFile {
+  #descriptor: number | undefined;
+  #buffer = "";
+  #characters = 0;
+  #failure: InputError | undefined;
+
+  constructor(private readonly path: string) {
+    const precious = /\.[cm]?[jt]sx?$/i.test(path) ? "script" : isRecording(path) && "recording";
+    if (precious) {
+      throw new InputError(`--trace would overwrite a ${precious}: ${basename(path)}. Name a file such as run.jsonl.`);
+    }
+    if (existsSync(path) && statSync(path).isDirectory()) {
+      throw new InputError("This is a folder. Name a file for the trace, such as run.jsonl.", path);
+    }
+  }
+
+  write(record: TraceRecord): void {
+    if (this.#characters > MAX_TRACE_CHARACTERS) return;
+    const line = `${JSON.stringify(record)}\n`;
+    this.#characters += line.length;
+    const cut = {
+      t: record.t,
+      kind: "cut",
+      message: `The trace reached its limit of ${MAX_TRACE_CHARACTERS} characters.`,
+    };
+    this.#buffer += this.#characters > MAX_TRACE_CHARACTERS ? `${JSON.stringify(cut)}\n` : line;
+    if (this.#buffer.length >= BUFFERED_CHARACTERS) this.#flush();
+  }
+
+  /** A failure to write is thrown only now, so that it does not cost the run its results. */
+  close(): void {
+    this.#flush();
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    if (this.#failure) throw this.#failure;
+  }
+
+  #flush(): void {
+    try {
+      if (this.#failure) return;
+      if (this.#descriptor === undefined) mkdirSync(dirname(this.path), { recursive: true });
+      writeFileSync(this.#descriptor ??= openSync(this.path, "w"), this.#buffer);
+    } catch (error) {
+      this.#failure = new InputError(`The trace could not be written: ${(error as Error).message}`, this.path);
+    } finally {
+      this.#buffer = "";
+    }
+  }
+}
