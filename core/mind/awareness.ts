@@ -9,14 +9,23 @@ const MAX_VALUE_CHARACTERS = 600;
 /** Keeps a mind's latest percepts, and shows them with its beliefs to someone watching. */
 export class Awareness {
   readonly #percepts: PerceptNotice[] = [];
+  /** The time of the last percept, and how many came with it. Only those can be repeated, so no others are read. */
+  #latest = -1;
+  #ofLatest = 0;
 
   constructor(private readonly beliefs: Beliefs) {}
 
   /** Updates are left out: they show in the beliefs, and would crowd out everything else. */
   note(notice: Notice): void {
     if (notice.type === "updated" || !("subscription" in notice)) return;
-    if (this.#percepts.some((other) => isRepeat(other, notice))) return;
-    if (this.#percepts.push(notice) > MAX_PERCEPTS_SHOWN) this.#percepts.shift();
+    if (notice.time !== this.#latest) this.#ofLatest = 0;
+    this.#latest = notice.time;
+    const percepts = this.#percepts;
+    for (let back = 1; back <= Math.min(this.#ofLatest, percepts.length); back++) {
+      if (isRepeat(percepts[percepts.length - back], notice)) return;
+    }
+    this.#ofLatest++;
+    if (percepts.push(notice) > MAX_PERCEPTS_SHOWN) percepts.shift();
   }
 
   view(): MindView {
@@ -32,7 +41,7 @@ export class Awareness {
 
 /** Two subscriptions to one thing each report it. */
 function isRepeat(a: PerceptNotice, b: PerceptNotice): boolean {
-  return a.time === b.time && a.id === b.id && a.type === b.type;
+  return a.id === b.id && a.type === b.type;
 }
 
 function brief(values: JsonMap): JsonMap {

@@ -4,6 +4,7 @@ import type { JsonMap } from "../basics/json.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import type { PerceptNotice } from "../wire/notices.ts";
 import type { BeliefView } from "../wire/report.ts";
+import { secondsAt, TICKS_PER_SECOND } from "../wire/time.ts";
 import type { News } from "./causes.ts";
 import type { Clock } from "./clock.ts";
 import { overlay } from "./overlay.ts";
@@ -33,7 +34,8 @@ interface Entry {
   concept: string;
   values: JsonMap;
   by: string;
-  time: number;
+  /** A whole number is kept in the entry itself, where seconds would be one more object to fetch. */
+  tick: number;
   /** Higher for each that was learnt or changed later. */
   turn: number;
   /** The subscriptions that have it in range. */
@@ -74,14 +76,14 @@ export class Beliefs {
     const entry = this.#entries.get(id);
     if (!entry) return undefined;
     const now = entry.watchers.length > 0;
-    const sensed = { by: entry.by, time: now ? this.link.clock.time : entry.time, now };
+    const sensed = { by: entry.by, time: now ? this.link.clock.time : secondsAt(entry.tick), now };
     return { id, concept: entry.concept, ...entry.values, sensed } as Belief;
   }
 
   /** Those that were learnt or changed last, newest first. */
   newest(limit: number): BeliefView[] {
-    return this.#newestFirst().slice(0, limit).map(({ id, concept, values, by, time, watchers }) => (
-      { id, concept, values, by, time, now: watchers.length > 0 }
+    return this.#newestFirst().slice(0, limit).map(({ id, concept, values, by, tick, watchers }) => (
+      { id, concept, values, by, time: secondsAt(tick), now: watchers.length > 0 }
     ));
   }
 
@@ -92,10 +94,13 @@ export class Beliefs {
       if (entry.concept !== concept && !this.link.ontology.isA(entry.concept, concept)) entry.concept = concept;
       entry.values = overlay(entry.values, values);
       entry.by = by;
-      entry.time = time;
+      entry.tick = tickAt(time);
       entry.turn = ++this.#turns;
     } else {
-      this.#entries.set(id, entry = { id, concept, values, by, time, turn: ++this.#turns, watchers: NOBODY });
+      this.#entries.set(
+        id,
+        entry = { id, concept, values, by, tick: tickAt(time), turn: ++this.#turns, watchers: NOBODY },
+      );
       if (this.#entries.size > MAX_BELIEFS) {
         for (const oldest of this.#newestFirst().slice(-FORGOTTEN_AT_ONCE)) this.forget(oldest.id);
       }
@@ -143,11 +148,15 @@ export class Beliefs {
   #unwatch(entry: Entry | undefined, subscription: number): void {
     if (!entry?.watchers.includes(subscription)) return;
     entry.watchers = entry.watchers.length === 1 ? NOBODY : entry.watchers.filter((other) => other !== subscription);
-    entry.time = this.link.clock.time;
+    entry.tick = tickAt(this.link.clock.time);
     if (entry.watchers.length === 0) this.#announce(entry.id);
   }
 
   #announce(id: string): void {
     if (this.listeners.size > 0) this.listeners.forEach((listener) => listener(id));
   }
+}
+
+function tickAt(seconds: number): number {
+  return Math.round(seconds * TICKS_PER_SECOND) | 0;
 }

@@ -17,6 +17,7 @@ import { suggest } from "../basics/suggest.ts";
 import { checkEditsFile } from "../wire/documents_file.ts";
 import type { Outcome } from "../wire/notices.ts";
 import type { EndedAction } from "../wire/requests.ts";
+import { callSite, fromSite } from "./thrown.ts";
 import { type Backing, WorldHandle } from "./world_handle.ts";
 
 const MAX_SCATTERED = 100_000;
@@ -96,10 +97,11 @@ export class Stage<Minds = MindArgs> extends WorldHandle {
     fields: NewEntity<C, Minds, "at"> & { in?: Ref } | ((index: number) => NewEntity<C, Minds, "at"> & { in?: Ref }),
   ): string[] {
     checkValue(field.number({ integer: true, min: 0, max: MAX_SCATTERED }), count, "The number to scatter");
+    const site = callSite();
     return Array.from({ length: count }, (_, index) => {
       const { in: region, ...rest } = (typeof fields === "function" ? fields(index) : fields ?? {}) as { in?: Ref };
       const scatter = region === undefined ? null : checkId(region, '"in" of scatter');
-      return this.create(concept, { ...rest, at: [0, 0] }, { scatter });
+      return fromSite(site, () => this.create(concept, { ...rest, at: [0, 0] }, { scatter }));
     });
   }
 
