@@ -1,3 +1,5 @@
+import { INTERRUPTED } from "./exit_codes.ts";
+
 const SIGNALS = Deno.build.os === "windows" ? ["SIGINT"] as const : ["SIGINT", "SIGTERM"] as const;
 /** Under a launcher one Ctrl+C arrives twice, from the terminal and from the launcher. */
 const ECHO_MS = 1000;
@@ -8,7 +10,7 @@ export function interruption(): AbortSignal {
   let first: number | undefined;
   for (const signal of SIGNALS) {
     Deno.addSignalListener(signal, () => {
-      if (performance.now() - (first ??= performance.now()) > ECHO_MS) Deno.exit(1);
+      if (performance.now() - (first ??= performance.now()) > ECHO_MS) Deno.exit(INTERRUPTED);
       controller.abort();
     });
   }

@@ -2,17 +2,15 @@ import { CommanderError } from "commander";
 // `deno install --global` keeps only the packages that this file leads to, and the viewer is bundled from its own.
 import type {} from "../../web/main.tsx";
 import { InputError } from "../basics/input_error.ts";
-import { harmlessText } from "../sandbox/harmless_text.ts";
+import { BAD_INPUT, FAILED } from "./exit_codes.ts";
+import { notify } from "./output/print.ts";
 import { createProgram } from "./program.ts";
-
-const FAILED = 1;
-const BAD_INPUT = 2;
 
 try {
   await createProgram().parseAsync(Deno.args, { from: "user" });
 } catch (error) {
   if (error instanceof CommanderError) Deno.exit(error.exitCode === 0 ? 0 : BAD_INPUT);
   if (!(error instanceof Error) || !(error instanceof InputError || error.name === "GuestFailure")) throw error;
-  console.error("%s", harmlessText(error.message));
+  notify(error.message);
   Deno.exit(error instanceof InputError ? BAD_INPUT : FAILED);
 }

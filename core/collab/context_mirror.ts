@@ -13,7 +13,7 @@ const MIRROR_MS = 200;
 /** Beyond this many in one go, the other agents wait their turn. */
 const MAX_WRITES = 1000;
 /** A document remembers every write. After this much it is replaced by a fresh one, in a room of another name. */
-export const MAX_CONTEXT_HISTORY_BYTES = 4 * 2 ** 20;
+const MAX_CONTEXT_HISTORY_BYTES = 4 * 2 ** 20;
 const MAX_REFUSALS_KEPT = 100;
 
 export interface MirrorListener {

@@ -3,7 +3,7 @@ import { InputError } from "../basics/input_error.ts";
 import { type Json, type JsonMap, show } from "../basics/json.ts";
 
 export const MAX_RUNS = 100_000;
-export const MAX_CONDITIONS = 1000;
+const MAX_CONDITIONS = 1000;
 
 /** What a sweep asks for: every seed under every condition. */
 export interface Design {

@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import type { PackedScenario } from "../host/source/packed_scenario.ts";
 import type { StartedRun } from "../host/start_run.ts";
 import { isFile } from "../sandbox/paths.ts";
-import { checksumOf } from "./files/checksum.ts";
+import { sha256Of } from "./files/sha256.ts";
 
 /** Checksums by path. */
 export type LateLevels = Record<string, string>;
@@ -27,7 +27,7 @@ export function unchangedLevels(): (levels: LateLevels | undefined) => boolean {
   const checksums = new Map<string, string | null>();
   return (levels = {}) =>
     Object.entries(levels).every(([path, checksum]) => {
-      if (!checksums.has(path)) checksums.set(path, isFile(path) ? checksumOf(path) : null);
+      if (!checksums.has(path)) checksums.set(path, isFile(path) ? sha256Of(path) : null);
       return checksums.get(path) === checksum;
     });
 }

@@ -2,13 +2,13 @@ import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { InputError } from "../basics/input_error.ts";
 import { checkJson, type Json, type JsonMap, sameJson, show } from "../basics/json.ts";
+import { readEdits } from "../collab/exported_edits.ts";
 import { packScenario } from "../host/source/pack_scenario.ts";
 import { hostOptions } from "../host/embedding/public_options.ts";
 import { DEFAULT_SECONDS, runScenario } from "../host/run_scenario.ts";
 import { checkSeeds, combinations, type Design } from "./design.ts";
 import type { SweepOptions } from "./options.ts";
 import type { Job, Rights } from "./runner/job.ts";
-import { packEdits, unpackEdits } from "./runner/packed_edits.ts";
 
 /** More take long enough to need a word. */
 const CONDITIONS_CHECKED_QUIETLY = 20;
@@ -32,7 +32,7 @@ export async function planSweep(
   const params = checkJson(options.params ?? {}, `"params"`) as JsonMap;
   const seeds = checkSeeds(options.seeds);
   const given = combinations(vary, params, seeds.length);
-  const edits = options.edits === undefined ? undefined : packEdits(resolve(from ?? ".", options.edits));
+  const edits = options.edits === undefined ? undefined : readEdits(resolve(from ?? ".", options.edits));
   if (given.length > CONDITIONS_CHECKED_QUIETLY) {
     notify(`Setting up each of the ${given.length} conditions once, to check it.`);
   }
@@ -44,10 +44,10 @@ export async function planSweep(
   );
   if (edits) {
     const trial = { seed: seeds[0], params: given[0], seconds: 0 };
-    await runScenario(packed, { ...trial, grants, home, onLog() {}, prepare: unpackEdits(edits) });
+    await runScenario(packed, { ...trial, grants, home, onLog() {}, edits });
   }
 
-  /** The value as the scenario reads it: 3 for "3". A plugin's options are not among `resolved`, and stay as given. */
+  /** The value as the scenario or its plugin reads it: 3 for "3". */
   const typed = (name: string, value: Json): Json => {
     const read = resolved.find((params, index) => params !== null && given[index][name] === value);
     return read && Object.hasOwn(read, name) && typeof read[name] !== "string" ? read[name] : value;
@@ -73,6 +73,6 @@ export async function planSweep(
     job: { packed, edits, seconds, timeout, isolate },
     rights: { grants, home },
     fingerprint: createHash("sha256")
-      .update(JSON.stringify([packed, edits, seconds, grants, home.permissions])).digest("hex"),
+      .update(JSON.stringify([packed, edits?.edits, seconds, grants, home.permissions])).digest("hex"),
   };
 }

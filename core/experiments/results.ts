@@ -3,7 +3,7 @@ import type { Outcome } from "./outcome.ts";
 import type { Design, PlannedRun } from "./design.ts";
 
 /** The columns of the CSV that the sweep itself fills. */
-export const OWN_COLUMNS = ["seed", "ended", "hash", "simSeconds", "cause"];
+const OWN_COLUMNS = ["seed", "ended", "hash", "simSeconds", "cause"];
 
 /** A run that has ended. Its tables stay in the resume file. */
 export type Row = PlannedRun & Omit<Outcome, "tables">;

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
+import { counted } from "../basics/counted.ts";
 import { logToStderr } from "../host/start_run.ts";
 import { harmlessText } from "../sandbox/harmless_text.ts";
 import { type PlannedRun, plannedRuns } from "./design.ts";
@@ -12,7 +13,6 @@ import { checkSweepOptions, type SweepOptions } from "./options.ts";
 import { succeeded } from "./outcome.ts";
 import { type Plan, planSweep } from "./plan.ts";
 import { report } from "./report/report.ts";
-import { counted } from "./report/wording.ts";
 import type { Row } from "./results.ts";
 import type { Pool } from "./runner/job.ts";
 import { LocalPool, runners } from "./runner/local_pool.ts";

@@ -15,7 +15,7 @@ import { type HostOptions, logToStderr, type StartedRun, startRun } from "./star
 /** What a run's report says, and how the replay compared. */
 export interface ReplayReport extends RunReport {
   /** The first tick whose hash was not the recorded one. The replay stopped there, with a fault that says so. */
-  differsAt?: number;
+  differsAtTick?: number;
   /** Set if the run went on beyond what the file holds. It says why, and how far the file goes. */
   incomplete?: string;
 }
@@ -33,17 +33,17 @@ export async function replayRecording(
   const run = await startRun(scenario, { ...given, from, limits, onLog, onTrace, replaying: player });
   try {
     const { ticks, ending, hash, notice } = recording;
-    let differsAt = await catchUp(run, player, ticks);
-    if (differsAt === undefined) player.applyInputs(run, ticks);
+    let differsAtTick = await catchUp(run, player, ticks);
+    if (differsAtTick === undefined) player.applyInputs(run, ticks);
     const { over } = run;
-    if (differsAt === undefined && ending === "finished") {
+    if (differsAtTick === undefined && ending === "finished") {
       await run.finish();
-      if (run.hash !== hash) differsAt = ticks;
+      if (run.hash !== hash) differsAtTick = ticks;
     }
     const report = { ...reportOf(run, over, began), ...notice !== null && { incomplete: notice } };
-    if (differsAt === undefined) return report;
-    const faults = [...report.faults, { source: "replay", message: differenceAt(differsAt, recording) }];
-    return { ...report, ended: "error", faults, differsAt };
+    if (differsAtTick === undefined) return report;
+    const faults = [...report.faults, { source: "replay", message: differenceAt(differsAtTick, recording) }];
+    return { ...report, ended: "error", faults, differsAtTick };
   } finally {
     await run.close();
   }
@@ -66,9 +66,9 @@ export async function forkRecording(
   const onLiveLog: HostOptions["onLog"] = (line) => isLive ? onLog(line) : undefined;
   const run = await startRun(scenario, { ...options, ...given, level: undefined, onLog: onLiveLog, replaying: player });
   try {
-    const differsAt = await catchUp(run, player, tick, options);
-    if (differsAt !== undefined) {
-      throw new InputError(`It cannot be forked. ${differenceAt(differsAt, recording)}`, name);
+    const differsAtTick = await catchUp(run, player, tick, options);
+    if (differsAtTick !== undefined) {
+      throw new InputError(`It cannot be forked. ${differenceAt(differsAtTick, recording)}`, name);
     }
     player.handOver(run);
     isLive = true;
@@ -107,7 +107,10 @@ async function catchUp(
   }
 }
 
-function differenceAt(tick: number, { about: { deno } }: Recording): string {
-  const hint = deno === Deno.version.deno ? "" : ` It was recorded on Deno ${deno}, and this is ${Deno.version.deno}.`;
-  return `The replay first differs from the recording at tick ${tick} (${secondsAt(tick)} s).${hint}`;
+function differenceAt(tick: number, { about: { deno, architecture } }: Recording): string {
+  const difference = `The replay first differs from the recording at tick ${tick} (${secondsAt(tick)} s).`;
+  const [there, here] = [`Deno ${deno} on ${architecture}`, `Deno ${Deno.version.deno} on ${Deno.build.arch}`];
+  if (there === here) return difference;
+  return `${difference} It was recorded with ${there}, and this is ${here}. That may be the cause: ` +
+    "floating-point results can differ between them.";
 }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { type ExportedEdits, layEdits } from "../collab/exported_edits.ts";
 import { GuestFailure } from "../engine/peer.ts";
 import type { JsonMap } from "../basics/json.ts";
 import type { Fault } from "../wire/report.ts";
@@ -21,13 +22,21 @@ export interface RunReport {
   tables?: Record<string, readonly JsonMap[]>;
 }
 
+export interface RunToEndOptions extends HostOptions {
+  seconds?: number;
+  edits?: ExportedEdits;
+  /** Told once the run has been set up. */
+  onStart?(run: StartedRun): void;
+  signal?: AbortSignal;
+}
+
 /**
  * Runs a scenario to its end as fast as it will go. Only a mistake in the input rejects, with an InputError, or
  * `signal`, with its reason.
  */
 export async function runScenario(
   scenario: string | URL | PackedScenario,
-  options: HostOptions & { seconds?: number; prepare?(run: StartedRun): Promise<void>; signal?: AbortSignal } = {},
+  options: RunToEndOptions = {},
 ): Promise<RunReport> {
   const { seconds = DEFAULT_SECONDS, seed = DEFAULT_SEED } = options;
   const began = performance.now();
@@ -52,7 +61,8 @@ export async function runScenario(
   }
 
   try {
-    await options.prepare?.(run);
+    options.onStart?.(run);
+    if (options.edits) await layEdits(run, options.edits);
     while (!run.over && run.time < seconds) {
       await run.step();
       options.signal?.throwIfAborted();

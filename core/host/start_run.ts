@@ -7,6 +7,7 @@ import type { Engine } from "../engine/engine.ts";
 import type { Guest } from "../engine/peer.ts";
 import { SIMULATION_VERSION } from "../engine/simulation_version.ts";
 import { startEngine } from "../engine/start.ts";
+import type { Fields } from "../ontology/field.ts";
 import { chained, type Relay } from "../recording/relay.ts";
 import { Recorder, type RecorderOptions } from "../recording/writing/recorder.ts";
 import { type Bundle, bundle } from "../sandbox/bundle.ts";
@@ -51,6 +52,8 @@ export type StartedRun = Engine & {
   files: string[];
   home: Home | undefined;
   recorder: Recorder | undefined;
+  /** The options of its installed plugins, each named `plugin.option`. */
+  optionFields: Fields;
   /** Its code, with the levels that it loaded. */
   pack(): PackedScenario;
 };
@@ -115,11 +118,20 @@ export async function startRun(
     }, { seed, params, onTrace, onSetupTrace: recorder && ((record) => void setup.push(record)) });
     const pack = (): PackedScenario => packOf(source, levels);
     recorder?.begin(engine, { scenario: pack(), params: params as JsonMap, isolate }, setup.splice(0));
-    return Object.assign(engine, { observer: recorder, recorder, files: source.files, home: source.home, pack });
+    const { files, home } = source;
+    return Object.assign(engine, { observer: recorder, recorder, files, home, optionFields: optionsOf(source), pack });
   } catch (error) {
     await Promise.allSettled(launched.map(async (guest) => (await guest).close()));
     throw withFiles(error, source.files);
   }
+}
+
+function optionsOf({ plugins }: ScenarioSource): Fields {
+  return Object.fromEntries(
+    plugins.flatMap(({ name, confinement }) =>
+      Object.entries(confinement.options).map(([option, spec]) => [`${name}.${option}`, spec])
+    ),
+  );
 }
 
 function packOf({ script, plugins }: ScenarioSource, levels: KeptLevels): PackedScenario {

@@ -13,6 +13,7 @@ import { type Done, doneBlock, infoBlock, showBlock } from "./file/shapes.ts";
 
 export { isRecording } from "./file/block_reader.ts";
 
+const FIRST_TICK_BLOCKS = ["INFO", "CODE", "MESH", "PLAN", "TAPE", "KEYS"] as const;
 const STREAM_BYTES = 2 ** 18;
 const MAX_CACHED_BLOCKS = 32;
 /** As JSON. The newest block is kept whatever its size. */
@@ -23,6 +24,8 @@ export interface RecordedRun {
   incarna: string;
   deno: string;
   simulation: number;
+  /** Of the processor, such as "x86_64". Another may round some floating-point functions differently. */
+  architecture: string;
   name: string;
   seed: number;
   params: JsonMap;
@@ -59,9 +62,7 @@ export class Recording {
     const done = this.blocks("DONE").map((block) => file.parse(block, doneBlock)).at(0);
     this.ending = done?.ending ?? (growing ? "stopped" : "cut");
     this.hash = done?.hash || null;
-    if (
-      !(["INFO", "CODE", "MESH", "PLAN", "TAPE", "KEYS"] as const).every((kind) => this.blocks(kind)[0]?.tick === 0)
-    ) {
+    if (!FIRST_TICK_BLOCKS.every((kind) => this.blocks(kind)[0]?.tick === 0)) {
       const why = this.ending === "full" ? "reached its size limit" : "was cut short";
       throw new InputError(`The recording ${why} before its first tick, so it holds nothing to show.`, file.name);
     }

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { describeBytes } from "./limits.ts";
 
 export interface Bounds {
-  mostBytes: number;
+  maxBytes: number;
   signal: AbortSignal;
 }
 
@@ -10,14 +10,14 @@ export interface Bounds {
 export async function boundedBody(
   stream: ReadableStream<Uint8Array> | null,
   name: string,
-  { mostBytes, signal }: Bounds,
+  { maxBytes, signal }: Bounds,
 ): Promise<string> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   const collector = new WritableStream<Uint8Array>({
     write(chunk) {
       bytes += chunk.length;
-      if (bytes > mostBytes) throw new TypeError(`${name} is larger than the limit of ${describeBytes(mostBytes)}`);
+      if (bytes > maxBytes) throw new TypeError(`${name} is larger than the limit of ${describeBytes(maxBytes)}`);
       chunks.push(chunk);
     },
   });

@@ -53,13 +53,13 @@ export class GrantDesk {
   }
 
   async #answer(ask: Ask): Promise<Answer> {
-    const { grantedSeconds, grantedBytes: mostBytes } = this.limits;
+    const { grantedSeconds, grantedBytes: maxBytes } = this.limits;
     const controller = this.#current = new AbortController();
     const timer = setTimeout(() => {
       const wanted = ask.kind === "read" ? ask.path : ask.url;
       controller.abort(new Deno.errors.TimedOut(`Gave up on ${wanted} after ${grantedSeconds} s`));
     }, grantedSeconds * 1000);
-    const bounds = { mostBytes, signal: controller.signal };
+    const bounds = { maxBytes, signal: controller.signal };
     try {
       return ask.kind === "read"
         ? await grantedRead(ask.path, this.folder, this.grants.read, bounds, this.grants.from)

@@ -1,7 +1,7 @@
 import { boundedBody, type Bounds } from "./bounded_body.ts";
 import type { FetchAnswer, FetchAsk } from "./protocol.ts";
 
-const MOST_REDIRECTS = 10;
+const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const DEFAULT_PORTS: Record<string, string | undefined> = { "http:": "80", "https:": "443" };
 const CREDENTIAL_HEADERS = ["authorization", "cookie"];
@@ -17,7 +17,7 @@ export async function grantedFetch(ask: FetchAsk, granted: string[], bounds: Bou
   const headers = new Headers(ask.headers);
   for (const name of TRANSPORT_HEADERS) headers.delete(name);
 
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     checkGranted(url, granted);
     const response = await fetch(url, { method, headers, body, redirect: "manual", signal: bounds.signal });
     const { status, statusText } = response;
@@ -37,7 +37,7 @@ export async function grantedFetch(ask: FetchAsk, granted: string[], bounds: Bou
     }
     url = next;
   }
-  throw new TypeError(`${ask.url} redirects more than ${MOST_REDIRECTS} times`);
+  throw new TypeError(`${ask.url} redirects more than ${MAX_REDIRECTS} times`);
 }
 
 function checkGranted(url: URL, granted: string[]): void {

@@ -24,13 +24,13 @@ export class PluginDesk {
   ) {}
 
   async carryOut(request: MachineRequest): Promise<MachineAnswer> {
-    const { grantedBytes: mostBytes, grantedSeconds } = this.limits;
+    const { grantedBytes: maxBytes, grantedSeconds } = this.limits;
     const late = new AbortController();
     const timer = setTimeout(
       () => late.abort(new Error(`No answer came in ${grantedSeconds} s`)),
       grantedSeconds * 1000,
     );
-    const bounds = { mostBytes, signal: AbortSignal.any([late.signal, this.#closing.signal]) };
+    const bounds = { maxBytes, signal: AbortSignal.any([late.signal, this.#closing.signal]) };
     try {
       const answer = request.kind === "read"
         ? await this.#read(request.path, bounds)

@@ -1,7 +1,7 @@
 const BEAT_MS = 100;
 
 /** A longer gap between beats means that the host was busy or asleep, which is not the script's doing. */
-const MOST_MS_CHARGED_PER_BEAT = 2 * BEAT_MS;
+const MAX_MS_CHARGED_PER_BEAT = 2 * BEAT_MS;
 
 export interface Watched {
   /** Whether the script owes a reply and is not itself waiting for the host. */
@@ -20,7 +20,7 @@ export class TimeBudget {
     let lastBeat = performance.now();
     this.#timer = setInterval(() => {
       const now = performance.now();
-      const elapsed = Math.min(now - lastBeat, MOST_MS_CHARGED_PER_BEAT);
+      const elapsed = Math.min(now - lastBeat, MAX_MS_CHARGED_PER_BEAT);
       lastBeat = now;
       if (script.isWorking()) this.#workingMs += elapsed;
       else if (this.#silentMs !== undefined) this.#silentMs += elapsed;

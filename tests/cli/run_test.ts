@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "#bdd";
+import { start } from "../experiments/dice.ts";
 import { CHECKOUT, deno, incarna } from "../support/cli.ts";
 import { inFolder, script } from "../support/script.ts";
 
@@ -16,13 +17,40 @@ const WALKER = withMind(
 );
 
 describe("incarna run", () => {
-  it("cuts a long metric short, and refuses a folder for the trace before it runs", () =>
-    inFolder({ "long.ts": withMind(`me.report("text", "x".repeat(998));`) }, async (folder) => {
-      const { stdout } = await incarna(["run", "long.ts"], folder);
-      assert.match(stdout, /zoë\.text {2}"x{159}… \(--json prints all 1000 characters\)\n/);
-      const refused = await incarna(["run", "long.ts", "--trace", "."], folder);
-      assert.deepEqual([refused.code, refused.stdout], [2, ""]);
-      assert.match(refused.stderr, /This is a folder/);
+  it("cuts a long metric or number short, and refuses a folder for the trace before it runs", () =>
+    inFolder(
+      { "long.ts": withMind(`me.report("text", "x".repeat(998)); me.report("third", [1 / 3]);`) },
+      async (folder) => {
+        const { stdout } = await incarna(["run", "long.ts"], folder);
+        assert.match(stdout, /zoë\.text {3}"x{159}… \(--json prints all 1000 characters\)\n/);
+        assert.match(stdout, /zoë\.third {2}\[0\.333333\]\n/);
+        const refused = await incarna(["run", "long.ts", "--trace", "."], folder);
+        assert.deepEqual([refused.code, refused.stdout], [2, ""]);
+        assert.match(refused.stderr, /This is a folder/);
+      },
+    ));
+
+  it("replaces an older trace but no other file, and says if there was nothing to record", () =>
+    inFolder({ "walk.ts": WALKER, "results.csv": "seed\n1\n", "old.jsonl": '{"t":99}\n' }, async (folder) => {
+      const [refused, replaced] = await Promise.all(
+        ["results.csv", "old.jsonl"].map((file) => incarna(["run", "walk.ts", "--for", "0", "--trace", file], folder)),
+      );
+      assert.deepEqual([refused.code, Deno.readTextFileSync(join(folder, "results.csv"))], [2, "seed\n1\n"]);
+      assert.equal(replaced.code, 0);
+      assert.match(Deno.readTextFileSync(join(folder, "old.jsonl")), /^\{"t":0,"kind":"add"/);
+
+      Deno.writeTextFileSync(join(folder, "crash.ts"), script(`setup() { throw new Error("no luck"); }`));
+      const crashed = await incarna(["run", "crash.ts", "--record", "run.rec"], folder);
+      assert.equal(crashed.code, 1);
+      assert.match(crashed.stderr, /no luck[^]*never began, so run\.rec was not written/);
+    }));
+
+  it("leaves a trace that is whole up to Ctrl+C", () =>
+    inFolder({ "idle.ts": withMind(`console.log("begun"); await me.wait(1e6);`) }, async (folder) => {
+      await using running = start(["run", "idle.ts", "--for", "1000000", "--trace", "t.jsonl"], folder);
+      await running.says(/begun/);
+      assert.equal((await running.kill("SIGINT")).code, 130);
+      assert.match(Deno.readTextFileSync(join(folder, "t.jsonl")), /"id":"zoë"[^]*\n$/);
     }));
 
   it("prints only JSON with --json, logs to stderr, and writes a trace where the command was typed", () =>
@@ -92,7 +120,7 @@ describe("incarna run", () => {
       [["empty.ts"], /^empty\.ts: .*export default defineScenario/],
       [["walk.ts", "--set", "fra=1"], /^walk\.ts: .* no parameter "fra"\. Did you mean "far"\?/],
       [["walk.ts", "--for", "soon"], /--for.*must be a number of seconds/],
-      [["walk.ts", "--trace", "walk.ts"], /would overwrite a script/],
+      [["walk.ts", "--trace", "walk.ts"], /is not a trace, so it is left alone/],
     ];
     return inFolder(files, async (folder) => {
       for (const [args, expected] of cases) {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "#bdd";
 import { runScenario } from "incarna/host";
-import { loadEdits } from "../../core/collab/load_edits.ts";
+import { readEdits } from "../../core/collab/exported_edits.ts";
 import { isMap, type Json } from "../../core/basics/json.ts";
 import { writeEditsFile } from "../../core/wire/documents_file.ts";
 import { incarna } from "../support/cli.ts";
@@ -80,7 +80,7 @@ describe("exported edits", () => {
     );
     await inFolder({ "a.json": FILE, "b.json": reversed, "plain.ts": walk() }, async (folder) => {
       const run = (file: string) =>
-        runScenario(join(folder, "plain.ts"), { seconds: 1, prepare: loadEdits(join(folder, file)) });
+        runScenario(join(folder, "plain.ts"), { seconds: 1, edits: readEdits(join(folder, file)) });
       assert.equal((await run("a.json")).hash, (await run("b.json")).hash);
     });
   });
@@ -106,13 +106,13 @@ describe("exported edits", () => {
     ];
     await inFolder({}, (folder) => {
       const path = join(folder, "edits.json");
-      assert.throws(() => loadEdits(path), { name: "InputError", message: /no such file/ });
+      assert.throws(() => readEdits(path), { name: "InputError", message: /no such file/ });
       for (const [text, message] of cases) {
         Deno.writeTextFileSync(path, text);
-        assert.throws(() => loadEdits(path), { name: "InputError", message });
+        assert.throws(() => readEdits(path), { name: "InputError", message });
       }
       Deno.writeTextFileSync(path, `\uFEFF${FILE.replaceAll("\n", "\r\n")}`);
-      loadEdits(path);
+      readEdits(path);
     });
   });
 });

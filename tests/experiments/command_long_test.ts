@@ -26,7 +26,7 @@ describe("incarna sweep", () => {
         return await running.kill(signal);
       };
       const first = await interrupt("SIGINT", 2);
-      assert.deepEqual([first.code, JSON.parse(first.stdout).finished], [1, 1]);
+      assert.deepEqual([first.code, JSON.parse(first.stdout).finished], [130, 1]);
       assert.match(first.stderr, /Repeat the command/);
       assert.deepEqual(readRows(join(folder, "r.csv")).map(({ seed }) => seed), ["1"]);
       await interrupt("SIGKILL", 5);

@@ -7,7 +7,10 @@ import { inFolder } from "../support/script.ts";
 
 const RUN = { seed: 1, params: { a: 1, b: "é" } };
 const OUTCOME = { ended: "done", simSeconds: 1, hash: "h", metrics: { m: 2 }, tables: { t: [{ c: 3 }] }, cause: null };
-const SAMPLE = new URL("./sample.resume.jsonl", import.meta.url);
+const RESUME = [
+  { format: "incarna-sweep", version: 1, scenario: "dice", fingerprint: "one" },
+  { type: "run", ...RUN, ...OUTCOME },
+].map((line) => `${JSON.stringify(line)}\n`).join("");
 
 function open(folder, fingerprint = "one", notices = []) {
   const files = new SweepFiles(join(folder, "r.csv"), (text) => notices.push(text));
@@ -16,8 +19,8 @@ function open(folder, fingerprint = "one", notices = []) {
 }
 
 describe("a sweep's files", () => {
-  it("read a resume file of version 1", () =>
-    inFolder({ "r.resume.jsonl": Deno.readFileSync(SAMPLE), "r.csv": "rows\n" }, (folder) => {
+  it("read a resume file that an editor has saved with CRLF and a byte-order mark", () =>
+    inFolder({ "r.resume.jsonl": `\uFEFF${RESUME.replaceAll("\n", "\r\n")}` }, (folder) => {
       using files = open(folder);
       assert.deepEqual(files.resume.find({ seed: 1, params: { b: "é", a: 1 } }).metrics, OUTCOME.metrics);
       assert.deepEqual(files.resume.tablesOf(RUN), OUTCOME.tables);
@@ -38,7 +41,7 @@ describe("a sweep's files", () => {
   });
 
   it("survive a damaged line and one that was cut short", () =>
-    inFolder({ "r.resume.jsonl": `${Deno.readTextFileSync(SAMPLE)}nonsense\n{"type":"run","se` }, (folder) => {
+    inFolder({ "r.resume.jsonl": `${RESUME}nonsense\n{"type":"run","se` }, (folder) => {
       {
         using files = open(folder);
         files.resume.addRun({ ...RUN, seed: 2 }, OUTCOME);

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
 import * as fc from "fast-check";
+import { figure } from "../../core/experiments/report/wording.ts";
 import { compareMeans, estimateMean } from "../../core/experiments/statistics/means.ts";
 import { compareShares, estimateShare } from "../../core/experiments/statistics/shares.ts";
 import { criticalValue } from "../../core/experiments/statistics/student.ts";
@@ -49,6 +50,19 @@ describe("means", () => {
     assert.deepEqual(estimateMean([4]), { n: 1, mean: 4, sd: null, low: null, high: null });
     assert.deepEqual(estimateMean([0.1, 0.1, 0.1]), { n: 3, mean: 0.1, sd: 0, low: 0.1, high: 0.1 });
     assert.equal(compareMeans([[2, 1], [3, 2]]).p, null);
+  });
+
+  it("take no rounding error for a difference, or for a spread", () => {
+    const same = [0.1, 0.2, 0.4, 0.7, 1.1, 2.2].map((value) => [value * 3, +(value * 3).toFixed(1)] as const);
+    assert.ok(same.some(([value, baseline]) => value !== baseline));
+    assert.deepEqual(compareMeans(same), { n: 6, mean: 0, sd: 0, low: 0, high: 0, p: null });
+    assert.equal(compareMeans(sleep.map((hours) => [hours + 0.1, hours])).p, null);
+    assert.ok(compareMeans([[1 + 1e-9, 1], [1 + 1.1e-9, 1], [1 + 0.9e-9, 1]]).p! < 0.01);
+  });
+
+  it("are shown to four digits, or whole, or with an exponent where no column could hold them", () => {
+    const shown = [0.123456, 123456.7, -6.573645e20].map((value) => figure(value, "number"));
+    assert.deepEqual(shown, ["0.1235", "123457", "-6.574e+20"]);
   });
 });
 

@@ -6,6 +6,14 @@ import { runScenario, sweep } from "incarna/host";
 import { inFolder } from "../support/script.ts";
 import { dice, readRows } from "./dice.ts";
 
+const PLUGIN = {
+  "plugin.json": JSON.stringify({ name: "loaded", version: "1.0.0", api: 1, entry: "mod.ts" }),
+  "mod.ts": `import { definePlugin, field } from "incarna";
+    export default definePlugin({ name: "loaded", options: { weight: field.number({ default: 1 }) } });`,
+  "dice.ts": dice("", `import "./incarna_plugins/loaded.ts";`),
+};
+const EDITS = { format: "incarna-edits", version: 1, edits: { ghost: { at: [1, 1] } } };
+
 describe("a sweep", () => {
   it("has a row for each run with the hash of a single run, and compares conditions seed by seed", () =>
     inFolder({ "dice.ts": dice(`if (bias) stage.report("seed", true);`) }, async (from) => {
@@ -30,8 +38,16 @@ describe("a sweep", () => {
       assert.equal(comparison.metrics["metric.seed"], undefined);
     }));
 
+  it("reads a plugin's varied option as its type", () =>
+    inFolder(PLUGIN, async (from) => {
+      const options = { from, seeds: [1], seconds: 0, out: "r.csv", jobs: 1 };
+      const { conditions } = await sweep("dice.ts", { ...options, vary: { "loaded.weight": ["2", "0.50"] } });
+      assert.deepEqual(conditions.map(({ params }) => params), [{ "loaded.weight": 2 }, { "loaded.weight": 0.5 }]);
+      await assert.rejects(sweep("dice.ts", { ...options, vary: { "loaded.weight": ["2", "2.0"] } }), /given twice/);
+    }));
+
   it("refuses a mistake before any run, and leaves no file", () =>
-    inFolder({ "dice.ts": dice(), "taken.csv/x": "" }, async (from) => {
+    inFolder({ "dice.ts": dice(), "taken.csv/x": "", "mine.json": JSON.stringify(EDITS) }, async (from) => {
       const refuses = (options, message) =>
         assert.rejects(
           sweep("dice.ts", { from, seeds: [1], out: "r.csv", onProgress: assert.fail, ...options }),
@@ -40,6 +56,7 @@ describe("a sweep", () => {
       await refuses({ vary: { bais: [1] } }, /no parameter "bais". Did you mean "bias"/);
       await refuses({ vary: { bias: [1, "two"] } }, /"two"/);
       await refuses({ vary: { bias: ["1", "1.0"] } }, /value 1 of "bias" is given twice/);
+      await refuses({ edits: "mine.json" }, /^mine\.json: There is no entity "ghost"/);
       await refuses({ seeds: [1.5] }, /whole number/);
       await refuses({ job: 2 }, /Did you mean "jobs"/);
       await refuses({ out: "dice.ts" }, /must end in .csv/);

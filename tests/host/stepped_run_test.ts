@@ -46,8 +46,8 @@ describe("a run that a program steps", () => {
       await run.step(10);
       await run.finish();
       await run.close();
-      const { hash, metrics, differsAt } = await replayRecording("door.rec", { from });
-      assert.deepEqual([hash, metrics["ada.admittedAt"] > 0, differsAt], [run.hash, true, undefined]);
+      const { hash, metrics, differsAtTick } = await replayRecording("door.rec", { from });
+      assert.deepEqual([hash, metrics["ada.admittedAt"] > 0, differsAtTick], [run.hash, true, undefined]);
     }));
 
   it("says what is wrong with a change, a step or an option", async () => {

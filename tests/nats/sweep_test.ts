@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { describe, it } from "#bdd";
 import { connect } from "@nats-io/transport-node";
 import { SIMULATION_VERSION } from "../../core/engine/simulation_version.ts";
+import { dial } from "../../core/experiments/nats/dial.ts";
+import { type Offer, OFFERS } from "../../core/experiments/nats/protocol.ts";
 import { dice, openGate, readRows, start } from "../experiments/dice.ts";
 import { eventually } from "../server/eventually.ts";
 import { incarna } from "../support/cli.ts";
@@ -99,6 +101,22 @@ describe("a sweep on NATS", { skip: skipWithoutNats("sweeps on NATS") }, () => {
       const { code, stderr } = await sweep.ended;
       assert.deepEqual([code, gate.requests], [0, 3]);
       assert.doesNotMatch(stderr, /lost/);
+    }));
+
+  it("marks a run as failed once three workers have been lost with it", () =>
+    inFolder({ "dice.ts": dice() }, async (folder) => {
+      await using server = await startNats(folder);
+      await using connection = await connect({ servers: server.host });
+      const offers = connection.subscribe(OFFERS, { max: 1 });
+      await using sweep = start([...SWEEP, "r.csv", "--seeds", "1", "--nats", server.url], folder);
+      const [offer] = await Array.fromAsync(offers, (message) => message.json<Offer>());
+      // Each takes the run and is never heard of again. They overlap, so that the sweep's patience is waited out once.
+      for (const worker of ["a", "b", "c"]) (await dial(connection, offer.id, { worker, run: 0 }))!.drop();
+
+      const { code, stdout, stderr } = await sweep.ended;
+      assert.deepEqual([code, stderr.match(/was lost\. Its run \(seed 1\) goes to another/g).length], [1, 2]);
+      const cause = "3 workers were lost during this run.";
+      assert.deepEqual(JSON.parse(stdout).failures, [{ seed: 1, params: {}, ended: "error", cause }]);
     }));
 
   it("is refused by a worker of another simulation version, which says why", () =>

@@ -112,18 +112,22 @@ describe("a language-model mind", () => {
 
   it("says where a transcript is damaged, and when it has run out", () => {
     const heading = JSON.stringify({
-      transcript: 1,
+      format: "incarna-transcript",
+      version: 1,
       scenario: "building",
       body: "ben",
       model: "",
       task: "",
       budget: 1,
     });
-    return inFolder({ "empty.jsonl": heading, "bad.jsonl": `${heading}\n{"asked": 1}` }, async (folder) => {
-      const replay = (name: string) => playTranscript(join(folder, name), { link: served.edit, log() {} });
-      await assert.rejects(replay("bad.jsonl"), /bad.jsonl:2: This is no line of a transcript \(answered/);
-      assert.equal((await replay("empty.jsonl")).detail, "The transcript has no reply for call 1.");
-    });
+    return inFolder(
+      { "empty.jsonl": `\uFEFF\r\n${heading}\r\n\r\n`, "bad.jsonl": `${heading}\n{"asked": 1}` },
+      async (folder) => {
+        const replay = (name: string) => playTranscript(join(folder, name), { link: served.edit, log() {} });
+        await assert.rejects(replay("bad.jsonl"), /bad.jsonl:2: This is no line of a transcript \(answered/);
+        assert.equal((await replay("empty.jsonl")).detail, "The transcript has no reply for call 1.");
+      },
+    );
   });
 
   it("has no default endpoint", async () => {

@@ -56,8 +56,8 @@ describe("a recording's file", () => {
     }
     assert.ok(cuts.size >= 5);
     for (const [ticks, cut] of [...cuts].slice(0, 3)) {
-      const { hash, differsAt, incomplete } = await replayRecording(saved(cut));
-      assert.deepEqual([hash, differsAt], [hashes[ticks], undefined]);
+      const { hash, differsAtTick, incomplete } = await replayRecording(saved(cut));
+      assert.deepEqual([hash, differsAtTick], [hashes[ticks], undefined]);
       assert.match(incomplete!, /cut short/);
     }
   });
@@ -95,6 +95,16 @@ describe("a recording's file", () => {
     assert.throws(() => Recording.open(declaring(1 << 23)), /size limit before its first tick/);
     assert.throws(() => Recording.open(declaring(100)), /DONE block cannot be unpacked/);
     assert.throws(() => Recording.open(declaring(2 ** 31)), /a block is too large/);
+  });
+
+  it("is refused unparsed if a block has more values than fit in memory, but not for what its texts hold", () => {
+    const ending = (more: string) => {
+      const json = Buffer.from(`{"ending":"full","hash":"","more":${more}}`);
+      return saved(Buffer.concat([encodePreamble(), encodeBlock("DONE", 0, json, 0)]));
+    };
+    const many = `[${"{},".repeat(8_000_000)}0]`;
+    assert.throws(() => Recording.open(ending(many)), /DONE block has more values than fit in memory/);
+    assert.throws(() => Recording.open(ending(`"\\"${many}"`)), /size limit before its first tick/);
   });
 
   it("whose frames make no sense is called damaged", () => {

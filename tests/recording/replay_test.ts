@@ -48,9 +48,9 @@ describe("a run with inputs", () => {
   after(() => space[Symbol.asyncDispose]());
 
   it("replays to the same hash and metrics", async () => {
-    const { hash, seed, metrics, simSeconds, differsAt, incomplete } = await replayRecording(path);
+    const { hash, seed, metrics, simSeconds, differsAtTick, incomplete } = await replayRecording(path);
     assert.deepEqual([hash, seed, metrics.greeting, simSeconds], [hashes[TICKS], 9, "hi", TICKS / 20]);
-    assert.deepEqual([differsAt, incomplete], [undefined, undefined]);
+    assert.deepEqual([differsAtTick, incomplete], [undefined, undefined]);
   });
 
   it("names the first tick that differs when an input has been tampered with", async () => {
@@ -58,13 +58,23 @@ describe("a run with inputs", () => {
       const batches = blocks.filter(({ kind }) => kind === "TAPE").flatMap(({ content }) => content.batches);
       batches.find(({ tick }) => tick === 70).inputs[0].command.values.open = false;
     });
-    const { ended, differsAt, faults } = await replayRecording(tampered);
-    assert.deepEqual([ended, differsAt], ["error", 71]);
+    const { ended, differsAtTick, faults } = await replayRecording(tampered);
+    assert.deepEqual([ended, differsAtTick], ["error", 71]);
     const message = "The replay first differs from the recording at tick 71 (3.55 s).";
     assert.deepEqual(faults, [{ source: "replay", message }]);
     using recording = Recording.open(tampered);
     await assert.rejects(forkRecording(recording, 80, { record: space.path("fork.rec") }), /cannot be forked.*tick 71/);
     assert.throws(() => Deno.statSync(space.path("fork.rec")), Deno.errors.NotFound);
+  });
+
+  it("says that another kind of processor may be the cause of a difference", async () => {
+    const foreign = rewritten(path, (blocks) => {
+      assert.equal(blocks[0].content.architecture, Deno.build.arch);
+      blocks[0].content.architecture = "riscv64";
+      blocks.find(({ kind }) => kind === "TAPE")!.content.hashes[0] = "another";
+    });
+    const { faults: [{ message }] } = await replayRecording(foreign);
+    assert.match(message, /at tick 0 .* on riscv64, and this is .* That may be the cause/);
   });
 
   it("forks into a live run without the later inputs or the drivers, whose own recording replays", async () => {
@@ -80,8 +90,8 @@ describe("a run with inputs", () => {
     } finally {
       await fork.close();
     }
-    const { hash, differsAt } = await replayRecording(space.path("fork.rec"));
-    assert.deepEqual([hash, differsAt], [fork.hash, undefined]);
+    const { hash, differsAtTick } = await replayRecording(space.path("fork.rec"));
+    assert.deepEqual([hash, differsAtTick], [fork.hash, undefined]);
     await assert.rejects(forkRecording(recording, TICKS + 1), /ticks from 0 to 120, not 121/);
     await assert.rejects(forkRecording(recording, 9, { signal: AbortSignal.abort(new Error("enough")) }), /enough/);
   });
@@ -115,8 +125,8 @@ describe("a run with random inputs, refused ones among them,", () => {
       while (random.chance(0.7)) random.pick(inputs)(run);
     });
     assert.ok(accepted > 20);
-    const { hash, differsAt } = await replayRecording(path);
-    assert.deepEqual([hash, differsAt], [run.hash, undefined]);
+    const { hash, differsAtTick } = await replayRecording(path);
+    assert.deepEqual([hash, differsAtTick], [run.hash, undefined]);
   });
 });
 

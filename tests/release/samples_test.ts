@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "#bdd";
+import { ResumeFile } from "../../core/experiments/files/resume_file.ts";
 import { entityAt } from "../collab/peer.ts";
 import { startServer } from "../collab/server_process.ts";
 import { RawClient } from "../outside/raw_client.ts";
@@ -62,6 +63,18 @@ describe("what the first release stored", () => {
   it("opens: a lock file and its plugin", async () => {
     await json("install", "--yes");
     assert.deepEqual((await json("run", "belfry.ts")).metrics, { "bell.listeners": 1 });
+  });
+
+  // Whether its runs are reused depends on Incarna's code, which is part of the fingerprint.
+  it("opens: a sweep's resume file", () => {
+    const resume = new ResumeFile(join(folder, "fire.resume.jsonl"));
+    try {
+      const { ended, metrics } = resume.find({ seed: 2, params: { people: 3 } })!;
+      assert.deepEqual([resume.runs, resume.damagedLines, ended, metrics.fireOut], [4, 0, "done", true]);
+      assert.deepEqual([...resume.written.keys()].sort(), ["fire.csv", "fire.html"]);
+    } finally {
+      resume.close();
+    }
   });
 
   it("opens: an outside mind's side of the protocol", () =>

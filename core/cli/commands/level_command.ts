@@ -2,9 +2,9 @@ import { basename } from "node:path";
 import type { Command } from "commander";
 import { InputError } from "../../basics/input_error.ts";
 import { readUserFile } from "../../basics/read_file.ts";
-import { harmlessText } from "../../sandbox/harmless_text.ts";
 import { type Level, MAX_TEXT_BYTES } from "../../world/levels/level.ts";
 import { addLevelSettings, type LevelFlags } from "../options/level_options.ts";
+import { notify, printResult } from "../output/print.ts";
 import { userPath } from "../user_path.ts";
 
 interface Flags extends LevelFlags {
@@ -43,8 +43,8 @@ async function inspect(file: string, flags: Flags): Promise<void> {
   const level = await read(file, flags);
   const survey = surveyLevel(level, flags.cellSize);
   if (!survey) throw new InputError(TOO_LARGE_TO_SURVEY, file);
-  print(flags.json ? JSON.stringify(summariseLevel(level, survey)) : describeLevel(basename(file), level, survey));
-  for (const warning of warningsOf(survey)) console.error("%s", harmlessText(`${file}: ${warning}`));
+  printResult(flags, summariseLevel(level, survey), describeLevel(basename(file), level, survey));
+  for (const warning of warningsOf(survey)) notify(`${file}: ${warning}`);
 }
 
 async function routes(file: string, flags: Flags & { scen: string }): Promise<void> {
@@ -54,9 +54,5 @@ async function routes(file: string, flags: Flags & { scen: string }): Promise<vo
   const rows = readScen(readUserFile(userPath(flags.scen), flags.scen, MAX_TEXT_BYTES), flags.scen, flags);
   const planned = planRoutes(level, rows, { ...flags, name: flags.scen });
   const results = planned.map(({ route }) => ({ reachable: route !== null, length: route?.length ?? null }));
-  print(flags.json ? JSON.stringify(results) : describeRoutes(planned));
-}
-
-function print(text: string): void {
-  console.log("%s", harmlessText(text));
+  printResult(flags, results, describeRoutes(planned));
 }

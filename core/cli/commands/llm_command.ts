@@ -1,9 +1,11 @@
 import { type Command, Option } from "commander";
+import { counted } from "../../basics/counted.ts";
 import type { PlayOptions, PlayReport } from "../../outside/language_model/play.ts";
 import { InputError } from "../../basics/input_error.ts";
-import { harmlessText } from "../../sandbox/harmless_text.ts";
+import { FAILED } from "../exit_codes.ts";
 import { interruption } from "../interruption.ts";
-import { realSeconds, wholeNumber } from "../options/scenario_options.ts";
+import { realSeconds, wholeNumber } from "../options/flag_values.ts";
+import { JSON_FLAG, notify, printResult } from "../output/print.ts";
 import { userPath } from "../user_path.ts";
 
 interface LlmFlags {
@@ -54,24 +56,23 @@ export function addLlmCommand(program: Command): void {
     .option("--seed <n>", "restart the world with it, so that a replay is exact", wholeNumber(Number.MAX_SAFE_INTEGER))
     .option("--transcript <file>", "record the prompts and replies in this new file")
     .addOption(new Option("--replay <file>", "run again from a transcript, with no model").conflicts(LIVE_ONLY))
-    .option("--json", "print only JSON on standard output")
+    .option(...JSON_FLAG)
     .addHelpText("after", EXAMPLES)
     .action(run);
 }
 
 async function run(link: string, flags: LlmFlags): Promise<void> {
-  const log = (line: string): void => console.error("%s", harmlessText(line));
   try {
-    const report = await play(flags, { link, log, signal: interruption() });
+    const report = await play(flags, { link, log: notify, signal: interruption() });
     const { body, ended, detail, calls, hash } = report;
-    const text = `${body}, after ${calls} calls: ${ended}. ${detail}${hash ? `\nhash ${hash}` : ""}`;
-    console.log("%s", flags.json ? JSON.stringify(report) : harmlessText(text));
-    Deno.exitCode = ended === "error" ? 1 : 0;
+    const text = `${body}, after ${counted(calls, "call")}: ${ended}. ${detail}${hash ? `\nhash ${hash}` : ""}`;
+    printResult(flags, report, text);
+    Deno.exitCode = ended === "error" ? FAILED : 0;
   } catch (error) {
     if (!(error instanceof Error && error.name === "ServerError" && "code" in error)) throw error;
     if (["refused", "forbidden", "hello"].includes(error.code as string)) throw new InputError(error.message);
-    log(error.message);
-    Deno.exitCode = 1;
+    notify(error.message);
+    Deno.exitCode = FAILED;
   }
 }
 

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
 import { InputError } from "../../basics/input_error.ts";
+import { JSON_FLAG, printResult } from "../output/print.ts";
 import { nextSteps, projectSettings } from "../project/project_config.ts";
 import { refreshLibrary } from "../project/project_library.ts";
 import { userPath } from "../user_path.ts";
@@ -12,7 +13,7 @@ export function addNewCommand(program: Command): void {
   program.command("new")
     .description("start a project: a scenario, a test of it, and the settings that give an editor its types")
     .argument("<dir>", "the project's folder, which is made if need be")
-    .option("--json", "print only JSON on standard output")
+    .option(...JSON_FLAG)
     .addHelpText("after", "\nExample:\n  incarna new my-world")
     .action(createProject);
 }
@@ -36,7 +37,7 @@ function createProject(dir: string, flags: { json?: boolean }): void {
     "test": "run its test",
     "check": "check its types",
   });
-  console.log("%s", flags.json ? JSON.stringify({ folder, files: Object.keys(files) }) : next);
+  printResult(flags, { folder, files: Object.keys(files) }, next);
 }
 
 function starterFiles(name: string): Record<string, string> {

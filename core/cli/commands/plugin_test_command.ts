@@ -1,5 +1,6 @@
-import { harmlessText } from "../../sandbox/harmless_text.ts";
+import { FAILED } from "../exit_codes.ts";
 import { type GrantFlags, toGrants } from "../options/scenario_options.ts";
+import { print, printResult } from "../output/print.ts";
 import { userFolder } from "../user_path.ts";
 
 export async function testPlugin(dir: string, flags: GrantFlags & { json?: boolean }): Promise<void> {
@@ -11,10 +12,10 @@ export async function testPlugin(dir: string, flags: GrantFlags & { json?: boole
     const reason = error === tests.at(-1)?.error ? " (as above)" : `\n${error?.replace(/^/gm, "        ")}`;
     tests.push({ name, ok: error === null, error });
     const line = error === null ? `ok    ${name}` : `FAIL  ${name}${reason}`;
-    if (!flags.json) console.log("%s", harmlessText(line));
+    if (!flags.json) print(line);
   }
   const failed = tests.filter(({ ok }) => !ok).length;
   const passed = tests.length - failed;
-  console.log("%s", flags.json ? JSON.stringify({ passed, failed, tests }) : `${passed} passed, ${failed} failed`);
-  Deno.exitCode = failed > 0 ? 1 : 0;
+  printResult(flags, { passed, failed, tests }, `${passed} passed, ${failed} failed`);
+  Deno.exitCode = failed > 0 ? FAILED : 0;
 }

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import { InputError } from "../../basics/input_error.ts";
 import type { StartedRun } from "../../host/start_run.ts";
-import { harmlessText } from "../../sandbox/harmless_text.ts";
+import { FAILED, INTERRUPTED } from "../exit_codes.ts";
 import { interruption } from "../interruption.ts";
+import { simulatedSeconds } from "../options/flag_values.ts";
+import { notify } from "../output/print.ts";
 import { printReport } from "../output/print_report.ts";
-import { addScenarioOptions, type ScenarioFlags, simulatedSeconds, toRunOptions } from "../options/scenario_options.ts";
+import { addScenarioOptions, EDITS_FLAG, type ScenarioFlags, toRunOptions } from "../options/scenario_options.ts";
 import { addTraceOption, TraceFile } from "../output/trace_file.ts";
 import { userPath } from "../user_path.ts";
-
-const INTERRUPTED = 130;
 
 interface RunFlags extends ScenarioFlags {
   for?: number;
@@ -23,7 +23,7 @@ export function addRunCommand(program: Command): void {
   ).option("--for <seconds>", "stop after this much simulated time (default: 600)", simulatedSeconds);
   addTraceOption(command)
     .option("--record <file>", 'record the run in this file, for "replay" and "serve"')
-    .option("--edits <file>", "lay edits exported from the viewer over the scenario")
+    .option(...EDITS_FLAG)
     .addHelpText("after", "\nExample:\n  incarna run fire-incident --seed 7 --set people=3 --record fire.rec")
     .action(run);
 }
@@ -33,28 +33,28 @@ async function run(scenario: string, flags: RunFlags): Promise<void> {
   if (record !== undefined && record === tracePath) throw new InputError("--trace and --record need a file each.");
   const trace = tracePath === undefined ? undefined : new TraceFile(tracePath);
   const { runScenario } = await import("../../host/run_scenario.ts");
-  const applyEdits = flags.edits === undefined
-    ? undefined
-    : (await import("../../collab/load_edits.ts")).loadEdits(userPath(flags.edits));
-  const signal = record === undefined ? undefined : interruption();
+  const { readEdits } = await import("../../collab/exported_edits.ts");
+  const edits = flags.edits === undefined ? undefined : readEdits(userPath(flags.edits));
+  const written = [flags.record, flags.trace].filter((file) => file !== undefined);
+  // With no file to finish, Ctrl+C ends the process as usual.
+  const signal = written.length > 0 ? interruption() : undefined;
   let recorder: StartedRun["recorder"];
   try {
     const report = await runScenario(scenario, {
       ...toRunOptions(flags),
       seconds: flags.for,
+      edits,
       record,
       signal,
-      async prepare(run) {
-        recorder = run.recorder;
-        await applyEdits?.(run);
-      },
+      onStart: (run) => recorder = run.recorder,
       onTrace: trace?.write.bind(trace),
     });
     printReport(report, flags.json);
-    Deno.exitCode = report.ended === "error" || recorder?.failure ? 1 : 0;
+    if (record !== undefined && !recorder) notify(`The run never began, so ${flags.record} was not written.`);
+    Deno.exitCode = report.ended === "error" || recorder?.failure ? FAILED : 0;
   } catch (error) {
     if (!signal?.aborted || error !== signal.reason) throw error;
-    console.error("%s", harmlessText(`Interrupted. The run so far is in ${flags.record}.`));
+    notify(`Interrupted. The run so far is in ${written.join(" and ")}.`);
     Deno.exitCode = INTERRUPTED;
   }
   trace?.close();

@@ -3,11 +3,13 @@ import { createHash } from "node:crypto";
 import { basename, dirname, join, parse, relative } from "node:path";
 import type { Command } from "commander";
 import { bundledScenarios, findScenario } from "../../host/bundled_scenarios.ts";
-import { harmlessText } from "../../sandbox/harmless_text.ts";
+import { STORE_FOLDER } from "../../sandbox/install/layout.ts";
 import { isWithin } from "../../sandbox/paths.ts";
+import { wholeNumber } from "../options/flag_values.ts";
 import { addHostedMindOptions, type HostedMindFlags, toHostMinds } from "../options/hosted_mind_options.ts";
 import { interruption } from "../interruption.ts";
-import { addScenarioOptions, type ScenarioFlags, toRunOptions, wholeNumber } from "../options/scenario_options.ts";
+import { addScenarioOptions, type ScenarioFlags, toRunOptions } from "../options/scenario_options.ts";
+import { notify, printResult } from "../output/print.ts";
 import { userFolder, userPath } from "../user_path.ts";
 
 interface ServeFlags extends ScenarioFlags, HostedMindFlags {
@@ -43,7 +45,7 @@ export function addServeCommand(program: Command): void {
     .option("--no-record", "record nothing; the viewer then cannot rewind")
     .option("--no-open", "do not open the browser");
   addHostedMindOptions(command)
-    .addHelpText("after", "\nExample:\n  incarna serve fire-incident --set people=3\n  incarna serve fire.rec")
+    .addHelpText("after", "\nExamples:\n  incarna serve fire-incident --set people=3\n  incarna serve fire.rec")
     .action(serveScenario);
 }
 
@@ -52,26 +54,19 @@ async function serveScenario(scenario: string, flags: ServeFlags): Promise<void>
     import("../../server/serve.ts"),
     import("../../host/served/served_source.ts"),
   ]);
-  const notify = (text: string): void => console.error("%s", harmlessText(text));
   const data = flags.data === undefined ? defaultDataFolder(scenario, flags.level) : userPath(flags.data);
   const server = await serve({
     data,
     host: flags.host,
     port: flags.port,
     waitFor: flags.waitFor,
-    hostMinds: toHostMinds(flags, notify),
+    hostMinds: toHostMinds(flags),
     onNotice: notify,
     ...servedSource(scenario, toRunOptions(flags), { data, record: flags.record, onNotice: notify }),
   });
   const { edit, view } = server;
-  console.log(
-    "%s",
-    flags.json
-      ? JSON.stringify({ edit, view })
-      : `Edit:  ${edit}\nWatch: ${view}\nEdits${
-        flags.record === undefined ? " and recordings" : ""
-      } are kept in ${data}\nPress Ctrl+C to stop.`,
-  );
+  const kept = `${flags.record === undefined ? "Edits and recordings" : "Edits"} are kept in ${data}`;
+  printResult(flags, { edit, view }, `Edit:  ${edit}`, `Watch: ${view}`, kept, "Press Ctrl+C to stop.");
   if (flags.open) openBrowser(edit, () => notify("No browser could be opened. Open the first link yourself."));
   interruption().addEventListener("abort", () => server.close().finally(() => Deno.exit(0)));
 }
@@ -85,7 +80,7 @@ function defaultDataFolder(scenario: string, level: string | undefined): string 
   const paths = [isBundled ? `bundled:${scenario}` : relative(userFolder(), script)];
   if (level !== undefined) paths.push(relative(userFolder(), userPath(level)));
   const hash = createHash("sha256").update(paths.join("\n")).digest("hex").slice(0, PATH_HASH_CHARACTERS);
-  return join(userFolder(), ".incarna", "data", `${name}-${hash}`);
+  return join(userFolder(), STORE_FOLDER, "data", `${name}-${hash}`);
 }
 
 function openBrowser(url: string, onFailure: () => void): void {

@@ -3,19 +3,13 @@ import { InputError } from "../../basics/input_error.ts";
 import { MAX_JOBS, MAX_TIMEOUT_SECONDS, type SweepOptions } from "../../experiments/options.ts";
 import { summaryText } from "../../experiments/report/summary_text.ts";
 import type { SweepSummary } from "../../experiments/summary.ts";
-import { harmlessText } from "../../sandbox/harmless_text.ts";
+import { FAILED, INTERRUPTED } from "../exit_codes.ts";
 import { interruption } from "../interruption.ts";
+import { collect, realSeconds, simulatedSeconds, wholeNumber } from "../options/flag_values.ts";
 import { addNatsOptions, type NatsFlags, toNatsOptions } from "../options/nats_options.ts";
+import { notify, printResult } from "../output/print.ts";
 import { ProgressBar } from "../output/progress_bar.ts";
-import {
-  addScenarioOptions,
-  collect,
-  realSeconds,
-  type ScenarioFlags,
-  simulatedSeconds,
-  toRunOptions,
-  wholeNumber,
-} from "../options/scenario_options.ts";
+import { addScenarioOptions, EDITS_FLAG, type ScenarioFlags, toRunOptions } from "../options/scenario_options.ts";
 import { seedList, variation } from "../options/sweep_lists.ts";
 
 interface SweepFlags extends ScenarioFlags, NatsFlags {
@@ -50,7 +44,7 @@ export function addSweepCommand(program: Command): void {
     .option("--jobs <n>", "the most runs at once (default: one for each core)", wholeNumber(MAX_JOBS, 1))
     .option("--for <seconds>", "end each run after this much simulated time (default: 600)", simulatedSeconds)
     .option("--timeout <seconds>", "kill a run that takes longer in real time", realSeconds(MAX_TIMEOUT_SECONDS))
-    .option("--edits <file>", "lay edits exported from the viewer over the scenario")
+    .option(...EDITS_FLAG)
     .option("--fresh", "set the files of an earlier sweep aside, and reuse none of its runs");
   addScenarioOptions(command, { seed: false });
   addNatsOptions(command, "leave the runs to the workers on this server").addHelpText("after", EXAMPLES).action(run);
@@ -65,10 +59,10 @@ async function run(scenario: string, flags: SweepFlags): Promise<void> {
     ...{ seeds, vary: Object.fromEntries(vary), edits, out, jobs, timeout, fresh, seconds: flags.for },
     ...{ params, isolate, grants, level, levelSettings, from, nats: toNatsOptions(flags) },
   });
-  console.log("%s", flags.json ? JSON.stringify(summary) : harmlessText(summaryText(summary)));
+  printResult(flags, summary, summaryText(summary));
   const interrupted = summary.finished < summary.runs;
-  if (interrupted) console.error("The sweep was interrupted. Repeat the command, without any --fresh, to resume it.");
-  Deno.exitCode = interrupted || summary.failures.length > 0 ? 1 : 0;
+  if (interrupted) notify("The sweep was interrupted. Repeat the command, without any --fresh, to resume it.");
+  Deno.exitCode = interrupted ? INTERRUPTED : summary.failures.length > 0 ? FAILED : 0;
 }
 
 async function sweepWithProgress(scenario: string, options: SweepOptions): Promise<SweepSummary> {

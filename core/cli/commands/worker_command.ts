@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { MAX_JOBS } from "../../experiments/options.ts";
-import { harmlessText } from "../../sandbox/harmless_text.ts";
 import { interruption } from "../interruption.ts";
+import { wholeNumber } from "../options/flag_values.ts";
 import { addNatsOptions, type NatsFlags, toNatsOptions } from "../options/nats_options.ts";
-import { addGrantOptions, type GrantFlags, toGrants, wholeNumber } from "../options/scenario_options.ts";
+import { addGrantOptions, type GrantFlags, toGrants } from "../options/scenario_options.ts";
+import { notify } from "../output/print.ts";
 
 interface WorkerFlags extends NatsFlags, GrantFlags {
   jobs?: number;
@@ -21,9 +22,9 @@ export function addWorkerCommand(program: Command): void {
     .description("carry out the runs of sweeps, and run minds for served worlds, for other machines")
     .option("--jobs <n>", "the most runs at once (default: one for each core)", wholeNumber(MAX_JOBS, 1));
   addGrantOptions(command);
-  addNatsOptions(command, "the server to take work from", { required: true }).addHelpText("after", EXAMPLES).action(
-    run,
-  );
+  addNatsOptions(command, "the server to take work from", { required: true })
+    .addHelpText("after", EXAMPLES)
+    .action(run);
 }
 
 async function run(flags: WorkerFlags): Promise<void> {
@@ -37,6 +38,6 @@ async function run(flags: WorkerFlags): Promise<void> {
     grants: toGrants(flags),
     signal: interruption(),
     onLog: logToStderr,
-    notify: (text) => console.error("%s", harmlessText(text)),
+    notify,
   });
 }

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { InputError } from "../../basics/input_error.ts";
 import type { ServeOptions } from "../../server/serve.ts";
+import { notify } from "../output/print.ts";
+import { assignment, collect } from "./flag_values.ts";
 import { addNatsOptions, type NatsFlags, toNatsOptions } from "./nats_options.ts";
-import { assignment, collect } from "./scenario_options.ts";
 import { userPath } from "../user_path.ts";
 
 export interface HostedMindFlags extends NatsFlags {
@@ -15,7 +16,7 @@ export function addHostedMindOptions(command: Command): Command {
   return addNatsOptions(command, "the server whose workers run each --mind");
 }
 
-export function toHostMinds(flags: HostedMindFlags, notify: (text: string) => void): ServeOptions["hostMinds"] {
+export function toHostMinds(flags: HostedMindFlags): ServeOptions["hostMinds"] {
   const nats = toNatsOptions(flags);
   if (!nats && !flags.mind) return undefined;
   if (!nats || !flags.mind) {

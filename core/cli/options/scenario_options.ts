@@ -1,9 +1,13 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { bundledScenarios } from "../../host/bundled_scenarios.ts";
 import type { HostOptions } from "../../host/start_run.ts";
 import type { Grants } from "../../sandbox/grants.ts";
+import { JSON_FLAG } from "../output/print.ts";
+import { assignment, collect, wholeNumber } from "./flag_values.ts";
 import { addLevelSettings, type LevelFlags, toLevelSettings } from "./level_options.ts";
 import { userFolder, userPath } from "../user_path.ts";
+
+export const EDITS_FLAG = ["--edits <file>", "lay edits exported from the viewer over the scenario"] as const;
 
 /** The flags that `run`, `serve` and `sweep` share. */
 export interface ScenarioFlags extends LevelFlags, GrantFlags {
@@ -28,7 +32,7 @@ export function addScenarioOptions(command: Command, { seed = true } = {}): Comm
     .option("--set <name=value>", "set one of the scenario's parameters; may be repeated", collect(assignment))
     .addOption(new Option("--isolate <what>", "sandbox the bundled plugins too").choices(["all"]));
   addGrantOptions(command)
-    .option("--json", "print only JSON on standard output")
+    .option(...JSON_FLAG)
     .option("--level <file>", "run on this .map, .wkt, .gltf or .glb, in place of any level that the script loads");
   return addLevelSettings(command);
 }
@@ -49,32 +53,4 @@ export function toRunOptions(flags: ScenarioFlags): HostOptions {
   const grants = toGrants(flags);
   return { seed, params: Object.fromEntries(set), isolate, grants, level, levelSettings, from: userFolder() };
 }
-
-export function wholeNumber(most: number, least = 0): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
-}
-
-export function simulatedSeconds(text: string): number {
-  if (text.trim() !== "" && Number.isFinite(Number(text)) && Number(text) >= 0) return Number(text);
-  throw new InvalidArgumentError("It must be a number of seconds, such as 90.");
-}
-
-export function realSeconds(most: number): (text: string) => number {
-  return (text) => {
-    if (Number(text) > 0 && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a number of seconds above 0 and at most ${most}.`);
-  };
-}
-
-export function collect<T>(parse: (text: string) => T): (text: string, earlier?: T[]) => T[] {
-  return (text, earlier = []) => [...earlier, parse(text)];
-}
-
-export function assignment(text: string): [string, string] {
-  const equals = text.indexOf("=");
-  if (equals < 1) throw new InvalidArgumentError("Write it as name=value.");
-  return [text.slice(0, equals), text.slice(equals + 1)];
-}
+export { collect };

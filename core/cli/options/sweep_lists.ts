@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
 import { MAX_RUNS } from "../../experiments/design.ts";
-import { assignment } from "./scenario_options.ts";
+import { assignment } from "./flag_values.ts";
 
 const RANGE = /^(-?\d+)\s*\.\.\s*(-?\d+)$/;
 const QUOTED = /^"(?:[^"\\]|\\["\\])*"$/;

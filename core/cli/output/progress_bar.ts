@@ -1,5 +1,6 @@
+import { counted } from "../../basics/counted.ts";
 import type { SweepProgress } from "../../experiments/options.ts";
-import { harmlessText } from "../../sandbox/harmless_text.ts";
+import { notify } from "./print.ts";
 
 const BAR_CHARACTERS = 30;
 const REDRAW_MS = 1000;
@@ -21,13 +22,13 @@ export class ProgressBar {
     const earlier = this.#progress;
     this.#progress = progress;
     if (!earlier) this.#began = performance.now();
-    else if (!this.#onTerminal && share(progress) > share(earlier)) console.error(this.#describe(progress));
+    else if (!this.#onTerminal && share(progress) > share(earlier)) notify(this.#describe(progress));
     this.#draw();
   }
 
   say(text: string): void {
     this.#write(CLEAR_LINE);
-    console.error("%s", harmlessText(text));
+    notify(text);
     this.#draw();
   }
 
@@ -48,7 +49,7 @@ export class ProgressBar {
     const seconds = (performance.now() - this.#began) / 1000 / (finished - reused) * (runs - finished);
     const left = seconds < 120 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
     return [
-      `${finished} of ${runs} runs`,
+      `${finished} of ${counted(runs, "run")}`,
       failed > 0 && `${failed} failed or timed out`,
       finished > reused && finished < runs && `about ${left} left`,
     ].filter(Boolean).join(", ");

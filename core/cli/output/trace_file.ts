@@ -1,10 +1,11 @@
 import { closeSync, existsSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import type { Command } from "commander";
+import { fileStartsWith } from "../../basics/file_start.ts";
 import { InputError } from "../../basics/input_error.ts";
-import { isRecording } from "../../recording/file/block_reader.ts";
 import type { TraceRecord } from "../../wire/report.ts";
 
+const TRACE_START = new TextEncoder().encode('{"t":');
 const BUFFERED_CHARACTERS = 1 << 16;
 const MAX_TRACE_CHARACTERS = 2 ** 31;
 
@@ -19,14 +20,14 @@ export class TraceFile {
   #characters = 0;
   #failure: InputError | undefined;
 
+  /** Only an older trace is ever replaced. A pipe or a device is written to like any file. */
   constructor(private readonly path: string) {
-    const precious = /\.[cm]?[jt]sx?$/i.test(path) ? "script" : isRecording(path) && "recording";
-    if (precious) {
-      throw new InputError(`--trace would overwrite a ${precious}: ${basename(path)}. Name a file such as run.jsonl.`);
-    }
-    if (existsSync(path) && statSync(path).isDirectory()) {
-      throw new InputError("This is a folder. Name a file for the trace, such as run.jsonl.", path);
-    }
+    if (!existsSync(path)) return;
+    const found = statSync(path);
+    const isPrecious = found.isFile() && found.size > 0 && !fileStartsWith(path, TRACE_START);
+    if (!isPrecious && !found.isDirectory()) return;
+    const what = isPrecious ? "This exists and is not a trace, so it is left alone" : "This is a folder";
+    throw new InputError(`${what}. Name a file for the trace, such as run.jsonl.`, path);
   }
 
   write(record: TraceRecord): void {

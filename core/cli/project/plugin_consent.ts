@@ -1,15 +1,15 @@
 import { InputError } from "../../basics/input_error.ts";
 import { likelyMeant } from "../../basics/suggest.ts";
-import { harmlessText } from "../../sandbox/harmless_text.ts";
 import type { Installer, Offer } from "../../sandbox/install/installer.ts";
 import { MANIFEST_FILE } from "../../sandbox/install/layout.ts";
 import { inWords, type Permissions } from "../../sandbox/install/permissions.ts";
+import { notify } from "../output/print.ts";
 
 const MAX_ANSWER_BYTES = 256;
 
 /** Shows what a plugin may do and gets the user's agreement, on standard error so that `--json` stays clean. */
 export function askConsent(offer: Offer, { yes }: { yes?: boolean }): void {
-  console.error("%s", harmlessText(describeOffer(offer)));
+  notify(describeOffer(offer));
   if (yes) return;
   if (!Deno.stdin.isTerminal()) {
     throw new InputError("Nothing was installed: there is no terminal to ask at. To agree to the above, add --yes.");
@@ -40,10 +40,7 @@ export async function warnOfMisspellings(installer: Installer, names: readonly s
       const meant = likelyMeant(asked, known);
       if (meant === undefined || known.includes(asked)) continue;
       const problem = `${name} asks for "${asked}", which is no bundled or installed concept.`;
-      console.error(
-        "%s",
-        `Warning: ${problem} Unless your scenario declares it, its ${MANIFEST_FILE} may mean "${meant}".`,
-      );
+      notify(`Warning: ${problem} Unless your scenario declares it, its ${MANIFEST_FILE} may mean "${meant}".`);
     }
   }
 }

@@ -5,6 +5,7 @@ import { destination } from "../../sandbox/install/destination.ts";
 import { PLUGIN_NAME } from "../../sandbox/install/layout.ts";
 import { replaceAll } from "../../sandbox/install/transaction.ts";
 import { isFile } from "../../sandbox/paths.ts";
+import { printResult } from "../output/print.ts";
 import { nextSteps, projectSettings } from "./project_config.ts";
 import { refreshLibrary } from "./project_library.ts";
 import { userPath } from "../user_path.ts";
@@ -34,7 +35,7 @@ export async function scaffoldPlugin(dir: string, { kind, json }: { kind: string
     "serve example.ts": "watch its example, and edit the plugin as it runs",
     "check": "check its types",
   });
-  console.log("%s", json ? JSON.stringify({ name, folder, files: Object.keys(files) }) : next);
+  printResult({ json }, { name, folder, files: Object.keys(files) }, next);
 }
 
 /** "Thermal Camera" becomes "thermal-camera". */

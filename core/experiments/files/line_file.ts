@@ -30,7 +30,9 @@ export class LineFile {
     for (let offset = 0, size = this.size; offset < size; offset += BLOCK_BYTES) {
       const block = this.#bytes({ start: offset, end: Math.min(size, offset + BLOCK_BYTES) });
       for (let at = block.indexOf(NEWLINE); at >= 0; at = block.indexOf(NEWLINE, at + 1)) {
-        yield { start, end: start = offset + at + 1 };
+        const end = offset + at + 1;
+        yield { start, end };
+        start = end;
       }
     }
   }

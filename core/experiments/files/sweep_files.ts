@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
-import { checksumOf } from "./checksum.ts";
+import { sha256Of } from "./sha256.ts";
 import { ResumeFile } from "./resume_file.ts";
 
 const CSV_ENDING = /\.csv$/i;
@@ -102,7 +102,7 @@ export class SweepFiles {
   #isDisposable(path: string): boolean {
     const stats = fs.lstatSync(path);
     if (!stats.isFile()) return false;
-    return stats.size === 0 || (this.resume.written.get(basename(path))?.has(checksumOf(path)) ?? false);
+    return stats.size === 0 || (this.resume.written.get(basename(path))?.has(sha256Of(path)) ?? false);
   }
 
   #newOldFolder(): string {
@@ -132,5 +132,5 @@ function writeAll(path: string, pieces: Iterable<string>): string {
     buffer = "";
   }
   Deno.writeTextFileSync(path, buffer, { append: true });
-  return checksumOf(path);
+  return sha256Of(path);
 }

@@ -1,5 +1,5 @@
 const ROUND_STEPS = [1, 2, 2.5, 5, 10];
-const MOST_STEPS = 6;
+const MAX_STEPS = 6;
 /** Values that differ by less than this share of their size count as equal. */
 const RESOLUTION = 1e-9;
 const SMALLEST_SPAN = 1e-300;
@@ -21,7 +21,7 @@ export function axis(values: readonly (number | null)[], from: number, to: numbe
     const margin = Math.abs(high) > SMALLEST_SPAN ? Math.abs(high) / 10 : 1;
     [low, high] = [low - margin, high + margin];
   }
-  const least = high / MOST_STEPS - low / MOST_STEPS;
+  const least = high / MAX_STEPS - low / MAX_STEPS;
   const magnitude = 10 ** Math.floor(Math.log10(least));
   const step = magnitude * (ROUND_STEPS.find((round) => round * magnitude >= least) ?? 10);
   const [first, last] = [Math.floor(low / step), Math.ceil(high / step)];

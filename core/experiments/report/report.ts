@@ -1,4 +1,5 @@
 import { html, raw } from "hono/html";
+import { counted } from "../../basics/counted.ts";
 import { shorten } from "../../basics/shorten.ts";
 import { describeParams, type Design, plainText } from "../design.ts";
 import { isConstant, MAX_MEASURES, type Measure } from "../measures.ts";
@@ -43,7 +44,7 @@ export function report(
     ...settings,
   }).filter(([, text]) => text !== "");
   const longest = Math.max(conditions.length, summary.comparisons.length);
-  const size = `${words.counted(conditions.length, "condition")} × ${words.counted(seeds.length, "seed")}`;
+  const size = `${counted(conditions.length, "condition")} × ${counted(seeds.length, "seed")}`;
   // deno-fmt-ignore
   return String(html`<!DOCTYPE html>
 <html lang="en">
@@ -57,7 +58,7 @@ export function report(
 <body>
   <header>
     <h1>${scenario}</h1>
-    <p>${size} = ${words.counted(runs, "run")}.
+    <p>${size} = ${counted(runs, "run")}.
       ${finished < runs && html`<span class="bad">The sweep was interrupted after ${finished} of them.</span>`}
       ${longest > MAX_TABLE_ROWS && `Each table shows only its first ${MAX_TABLE_ROWS} rows.`}</p>
     <nav>${plotted.map(({ name }, index) => html`<a class="chip" href="#metric-${index}">${name}</a>`)}</nav>

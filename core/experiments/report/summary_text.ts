@@ -1,3 +1,4 @@
+import { counted } from "../../basics/counted.ts";
 import { ENDINGS } from "../outcome.ts";
 import type { SweepSummary } from "../summary.ts";
 import * as words from "./wording.ts";
@@ -10,7 +11,7 @@ export function summaryText(summary: SweepSummary): string {
   const { scenario, runs, finished, reused, ended, wallSeconds, files } = summary;
   const endings = ENDINGS.filter((ending) => ended[ending] > 0)
     .map((ending) => `${ended[ending]} ${words.ENDING_WORDS[ending]}`);
-  const made = `${finished < runs ? `${finished} of ` : ""}${words.counted(runs, "run")}`;
+  const made = `${finished < runs ? `${finished} of ` : ""}${counted(runs, "run")}`;
   const effort = `${reused > 0 ? `${reused} reused, ` : ""}${wallSeconds.toFixed(1)} s here`;
   const room = Math.floor(MAX_LINES_OF_METRICS / (1 + summary.conditions.length + summary.comparisons.length));
   const names = Object.keys(summary.metrics);
@@ -19,7 +20,7 @@ export function summaryText(summary: SweepSummary): string {
   return [
     [`${scenario}, ${made}: ${endings.join(", ") || "none ended"} (${effort})`],
     ...shown.map((name) => metricLines(summary, name)),
-    shown.length < names.length ? [`The report has ${words.counted(names.length - shown.length, "more metric")}.`] : [],
+    shown.length < names.length ? [`The report has ${counted(names.length - shown.length, "more metric")}.`] : [],
     failureLines(summary),
     aligned([
       ["Runs", files.csv],
@@ -55,7 +56,7 @@ function failureLines({ failures, varied }: SweepSummary): string[] {
   const causes = words.byCause(failures);
   const lines = causes.slice(0, MAX_CAUSES_SHOWN).map(({ length, 0: { seed, params, ended, cause } }) => {
     const example = words.runLabel(seed, params, varied);
-    return `${words.counted(length, "run")} ${words.ENDING_WORDS[ended]} (first at ${example}): ${cause}`;
+    return `${counted(length, "run")} ${words.ENDING_WORDS[ended]} (first at ${example}): ${cause}`;
   });
   return causes.length > MAX_CAUSES_SHOWN ? [...lines, "The CSV has the cause of each of the other failures."] : lines;
 }

@@ -13,6 +13,7 @@ export const ENDING_WORDS: Record<Ending, string> = {
 };
 
 const SIGNIFICANT_DIGITS = 4;
+const SMALLEST_WITH_EXPONENT = 1e9;
 const SMALLEST_P = 0.001;
 
 export type Kind = Statistics["metrics"][string];
@@ -20,6 +21,7 @@ type Layout = Pick<SweepSummary, "varied" | "conditions">;
 
 export function figure(value: number, kind: Kind): string {
   if (kind === "boolean") return `${+(100 * value).toFixed(1)}%`;
+  if (Math.abs(value) >= SMALLEST_WITH_EXPONENT) return value.toExponential(SIGNIFICANT_DIGITS - 1);
   const whole = Math.abs(value) >= 10 ** SIGNIFICANT_DIGITS;
   return String(whole ? Math.round(value) : +value.toPrecision(SIGNIFICANT_DIGITS));
 }
@@ -34,10 +36,6 @@ export function interval({ low, high }: Estimate, kind: Kind): string {
 
 export function pValue(p: number | null): string {
   return p === null ? "" : p < SMALLEST_P ? `<${SMALLEST_P}` : p.toFixed(3);
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function runLabel(seed: number, params: JsonMap, names?: readonly string[]): string {

@@ -1,4 +1,5 @@
 import type { JsonMap } from "../../basics/json.ts";
+import type { ExportedEdits } from "../../collab/exported_edits.ts";
 import type { Home, PackedScenario } from "../../host/source/packed_scenario.ts";
 import type { Grants } from "../../sandbox/grants.ts";
 import type { LogLine } from "../../sandbox/protocol.ts";
@@ -7,8 +8,7 @@ import type { Outcome } from "../outcome.ts";
 /** What all the runs of a sweep share, and may be sent to another machine. */
 export interface Job {
   packed: PackedScenario;
-  /** From `packEdits`. */
-  edits?: string;
+  edits?: ExportedEdits;
   seconds?: number;
   /** Real seconds after which a run is killed. */
   timeout?: number;

@@ -29,22 +29,31 @@ export class Runner {
   async run(job: Job, { seed, params }: Trial, signal?: AbortSignal): Promise<Outcome | null> {
     if (signal?.aborted) return null;
     const child = this.#child ??= this.#spawn();
+    // A text says how the process ended without an outcome.
     const reported = Promise.withResolvers<Outcome | string>();
     child.onEnd = reported.resolve;
-    let [timedOut, timer] = [false, undefined as ReturnType<typeof setTimeout> | undefined];
+    let timedOut = false;
+    let timer: ReturnType<typeof setTimeout> | undefined;
     const kill = (): void => void this.close();
+    const timeOut = (): void => {
+      timedOut = true;
+      kill();
+    };
     this.#onPacket = (kind, json) => {
       if (kind === FROM_RUNNER.outcome) reported.resolve(JSON.parse(json));
       else if (kind === FROM_RUNNER.log) {
         const line = JSON.parse(json);
         this.onLog({ ...line, label: `${runLabel(seed, params)}: ${line.label}` });
-      } else if (job.timeout !== undefined) timer = setTimeout(() => (timedOut = true, kill()), job.timeout * 1000);
+      } else if (kind === FROM_RUNNER.began && job.timeout !== undefined) {
+        timer = setTimeout(timeOut, job.timeout * 1000);
+      }
     };
     signal?.addEventListener("abort", kill);
     // A broken pipe means that the process has ended, and its exit status says why.
     const send = (kind: string, value: unknown): unknown =>
       child.writer.write(pack(kind, JSON.stringify(value))).catch(() => {});
-    if (child.job !== job) send(TO_RUNNER.job, { ...child.job = job, ...this.rights });
+    if (child.job !== job) send(TO_RUNNER.job, { ...job, ...this.rights });
+    child.job = job;
     send(TO_RUNNER.trial, { seed, params });
 
     const result = await reported.promise;

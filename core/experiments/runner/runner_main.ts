@@ -6,7 +6,6 @@ import { pack, readPackets, unpack } from "../../sandbox/packets.ts";
 import { type LateLevels, lateLevelsOf } from "../late_levels.ts";
 import { failure, MAX_CAUSE_CHARACTERS, type Outcome } from "../outcome.ts";
 import { FROM_RUNNER, type Job, type Rights, TO_RUNNER, type Trial } from "./job.ts";
-import { unpackEdits } from "./packed_edits.ts";
 
 function send(kind: string, value: unknown = null): void {
   const bytes = pack(kind, JSON.stringify(value));
@@ -16,13 +15,12 @@ function send(kind: string, value: unknown = null): void {
 async function carryOut(job: Job & Rights, trial: Trial): Promise<Outcome> {
   const { packed, edits, seconds, isolate, grants, home } = job;
   let lateLevels: LateLevels | undefined;
-  const prepare = async (run: StartedRun): Promise<void> => {
+  const onStart = (run: StartedRun): void => {
     lateLevels = lateLevelsOf(run, packed);
-    if (edits) await unpackEdits(edits)(run);
   };
   try {
     const onLog = (line: unknown): void => send(FROM_RUNNER.log, line);
-    const report = await runScenario(packed, { ...trial, seconds, isolate, grants, home, onLog, prepare });
+    const report = await runScenario(packed, { ...trial, edits, seconds, isolate, grants, home, onLog, onStart });
     const { ended, simSeconds, hash, metrics, tables = {}, faults } = report;
     const cause = faults.map(({ message }) => message).join("\n").slice(0, MAX_CAUSE_CHARACTERS);
     return { ended, simSeconds, hash, metrics, tables, cause: cause || null, lateLevels };

@@ -1,5 +1,8 @@
 import { chanceWithin, criticalValue } from "./student.ts";
 
+/** Differences below this share of the values come from rounding, and a test would find them significant. */
+const ROUNDING = 16 * Number.EPSILON;
+
 /** A mean or a share, with its 95% confidence interval. One number has no spread, and so no interval. */
 export interface Estimate {
   n: number;
@@ -28,5 +31,9 @@ export function estimateMean(values: readonly number[]): Estimate {
 export function compareMeans(pairs: readonly (readonly [number, number])[]): Difference {
   const estimate = estimateMean(pairs.map(([value, baseline]) => value - baseline));
   const { n, mean, sd } = estimate;
-  return { ...estimate, p: sd ? 1 - chanceWithin(mean / (sd / Math.sqrt(n)), n - 1) : null };
+  if (sd === null) return { ...estimate, p: null };
+  const noise = ROUNDING * pairs.flat().reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
+  if (sd > noise) return { ...estimate, p: 1 - chanceWithin(mean / (sd / Math.sqrt(n)), n - 1) };
+  const shift = Math.abs(mean) > noise ? mean : 0;
+  return { n, mean: shift, sd: 0, low: shift, high: shift, p: null };
 }

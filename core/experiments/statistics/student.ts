@@ -1,4 +1,4 @@
-export const CONFIDENCE = 0.95;
+const CONFIDENCE = 0.95;
 
 const BISECTIONS = 60;
 const criticalValues = new Map<number, number>();

@@ -1,16 +1,18 @@
 import { hostname } from "node:os";
 import type { Msg } from "@nats-io/transport-node";
+import { counted } from "../../basics/counted.ts";
 import { SIMULATION_VERSION } from "../../engine/simulation_version.ts";
 import type { Grants } from "../../sandbox/grants.ts";
 import { connectNats, type Nats } from "../nats/connect_nats.ts";
 import type { NatsOptions } from "../nats/nats_options.ts";
 import { anyOfferSchema, NATS_PROTOCOL, type Offer, OFFERS, offerSchema, read } from "../nats/protocol.ts";
 import { RunQueues } from "../nats/run_queues.ts";
-import { counted } from "../report/wording.ts";
 import type { OnLog } from "../runner/job.ts";
 import { runners } from "../runner/local_pool.ts";
 import { MindTaker } from "./mind_taker.ts";
 import { RunTaker } from "./run_taker.ts";
+
+const NO_QUEUES = "it found no JetStream when it started. Start it again.";
 
 export interface WorkerOptions {
   nats: NatsOptions;
@@ -44,13 +46,17 @@ export async function work(options: WorkerOptions): Promise<void> {
   );
   const takers = { runs: queues ? new RunTaker(setting, queues, slots) : undefined, mind: new MindTaker(setting) };
 
+  /** Returns why it will not take the offer, if it will not. */
+  const consider = (offer: Offer): string | undefined => {
+    const taker = takers[offer.kind];
+    return taker ? taker.consider(offer) : NO_QUEUES;
+  };
   let lastRefusal: string | undefined;
   const answer = (message: Msg): void => {
     const protocol = read(anyOfferSchema, message)?.protocol;
     const offer = read(offerSchema, message);
     if (protocol === undefined || signal.aborted) return;
-    const refusal = mismatch(protocol, offer) ??
-      (takers[offer!.kind] ? takers[offer!.kind]!.consider(offer!) : NO_QUEUES);
+    const refusal = mismatch(protocol, offer) ?? consider(offer!);
     message.respond(JSON.stringify({ worker: setting.name, refusal }));
     if (refusal !== undefined && refusal !== lastRefusal) notify(`Refused ${offer?.about ?? "some work"}: ${refusal}`);
     lastRefusal = refusal ?? lastRefusal;
@@ -63,8 +69,6 @@ export async function work(options: WorkerOptions): Promise<void> {
   await Promise.all([takers.runs?.stopped, takers.mind.stopped()]);
   failed.signal.throwIfAborted();
 }
-
-const NO_QUEUES = "it found no JetStream when it started. Start it again.";
 
 function mismatch(protocol: number, offer: Offer | undefined): string | undefined {
   const advice = "Use the same version of Incarna on both machines.";

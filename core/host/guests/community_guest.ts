@@ -97,7 +97,8 @@ export class CommunityGuest implements Guest {
     };
     const own = reply.declarations.filter((declaration) => {
       const isNew = !ontology.has(declaration.name);
-      return placed(declaration.stack, () => ontology.declare(declaration)), isNew;
+      placed(declaration.stack, () => ontology.declare(declaration));
+      return isNew;
     });
     for (const { name, stack } of own) placed(stack, () => ontology.checkLinks(name));
     const options = Object.entries(definition.options).map(([name, spec]) => [

@@ -1,31 +1,21 @@
 import { basename, dirname, resolve } from "node:path";
+import { readUserFile } from "../../basics/read_file.ts";
 import type { LevelFiles } from "../../engine/setup_levels.ts";
 import { InputError } from "../../basics/input_error.ts";
 import { findProject } from "../../sandbox/imports/project_folder.ts";
-import { isFile, isWithin, realPath, shownPath } from "../../sandbox/paths.ts";
-import { checkSize, type LevelFile, MAX_LEVEL_BYTES } from "../../world/levels/level.ts";
+import { isWithin, realPath, shownPath } from "../../sandbox/paths.ts";
+import { type LevelFile, MAX_LEVEL_BYTES } from "../../world/levels/level.ts";
 import type { RunOptions } from "../embedding/public_options.ts";
 
 const LEVEL_ENDING = /\.(map|wkt|gltf|glb|bin)$/i;
 
 export type LevelChoice = Pick<RunOptions, "level" | "levelSettings">;
 
-/** Reads a file that the user named, and so may lie anywhere. */
-export function readBytes(path: string, name: string, limit = MAX_LEVEL_BYTES): Uint8Array {
-  if (!isFile(path)) throw new InputError(realPath(path) ? "This is not a file." : "There is no such file.", name);
-  checkSize(Deno.statSync(path).size, limit, name);
-  try {
-    return Deno.readFileSync(path);
-  } catch (error) {
-    throw new InputError(`The file cannot be read: ${(error as Error).message}`, name);
-  }
-}
-
 /** A level file, with a way to the buffers beside it. `admit` sees each path first, and throws to refuse it. */
 export function openLevel(path: string, name: string, admit: (path: string) => void = () => {}): LevelFile {
   const read = (wanted: string, shown: string): Uint8Array => {
     admit(wanted);
-    return readBytes(wanted, shown);
+    return readUserFile(wanted, shown, MAX_LEVEL_BYTES);
   };
   return { name, bytes: read(path, name), readSibling: (sibling) => read(resolve(dirname(path), sibling), sibling) };
 }

@@ -1,14 +1,15 @@
 import type { JsonMap } from "../../basics/json.ts";
+import { resolveParams } from "../../engine/params.ts";
 import { GuestFailure } from "../../engine/peer.ts";
 import type { Home, PackedScenario } from "./packed_scenario.ts";
-import { type HostOptions, startRun } from "../start_run.ts";
+import { type HostOptions, type StartedRun, startRun } from "../start_run.ts";
 
 export interface Packing {
   packed: PackedScenario;
   home: Home;
   /** The scenario's own name. */
   name: string;
-  /** For each variant, the parameters with their defaults; null if its setup crashed. */
+  /** For each variant, the parameters with their defaults, and the plugins' options given; null if its setup crashed. */
   params: (JsonMap | null)[];
 }
 
@@ -28,7 +29,7 @@ export async function packScenario(
     try {
       const run = await startRun(packing?.packed ?? scenario, { ...options, ...variant, home: packing?.home });
       await run.close();
-      params.push(run.params);
+      params.push({ ...run.params, ...givenOptions(run, variant.params) });
       const packed = run.pack();
       packing ??= { packed, home: run.home!, name: run.name, params };
       const { loaded } = packing.packed.levels;
@@ -41,4 +42,10 @@ export async function packScenario(
   }
   if (!packing) throw failure;
   return packing;
+}
+
+/** Those of the given parameters that are plugins' options, each read as its type. */
+function givenOptions({ name, optionFields }: StartedRun, given: HostOptions["params"] = {}): JsonMap {
+  const fields = Object.entries(optionFields).filter(([key]) => Object.hasOwn(given, key));
+  return resolveParams(name, Object.fromEntries(fields), Object.fromEntries(fields.map(([key]) => [key, given[key]])));
 }

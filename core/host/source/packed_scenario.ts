@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputError } from "../../basics/input_error.ts";
 import { isMap, show } from "../../basics/json.ts";
+import { firstIssue } from "../../basics/schema_issue.ts";
 import { SIMULATION_VERSION } from "../../engine/simulation_version.ts";
 import type { Permissions } from "../../sandbox/install/permissions.ts";
 import { packedCode } from "../../sandbox/packed_code.ts";
@@ -9,7 +10,7 @@ import { MAX_PLUGINS } from "../plugins/plugin_loader.ts";
 
 const names = z.array(z.string());
 
-export const packedScenario = z.object({
+const packedScenario = z.object({
   /** The bundles hold the workers' side of the wire, so no other version can run them. */
   simulation: z.literal(SIMULATION_VERSION),
   script: packedCode,
@@ -40,6 +41,5 @@ export function checkPacked(json: unknown, place?: string): PackedScenario {
   }
   const { data, error } = packedScenario.safeParse(json);
   if (!error) return data;
-  const [{ path, message }] = error.issues;
-  throw new InputError(`The packed scenario is malformed (${path.join(".") || "as a whole"}: ${message}).`, place);
+  throw new InputError(`The packed scenario is malformed (${firstIssue(error)}).`, place);
 }

@@ -1,10 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import { InputError } from "../../basics/input_error.ts";
+import { shorten } from "../../basics/shorten.ts";
 import type { AssistantMessage, ChatRequest, ModelReply } from "./chat.ts";
 
-export const DEFAULT_TIMEOUT_SECONDS = 120;
-export const DEFAULT_RETRIES = 3;
+const DEFAULT_TIMEOUT_SECONDS = 120;
+const DEFAULT_RETRIES = 3;
 const FIRST_BACKOFF_SECONDS = 0.5;
 /** An endpoint that asks for a longer pause than this is given up on. */
 const MAX_PAUSE_SECONDS = 120;
@@ -155,6 +156,5 @@ function pauseIn(header: string | null): number | undefined {
 }
 
 function quote(value: unknown): string {
-  const text = JSON.stringify(value);
-  return text.length > MAX_QUOTED_CHARACTERS ? `${text.slice(0, MAX_QUOTED_CHARACTERS)}…` : text;
+  return shorten(JSON.stringify(value), MAX_QUOTED_CHARACTERS);
 }

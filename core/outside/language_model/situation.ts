@@ -1,3 +1,4 @@
+import { shorten } from "../../basics/shorten.ts";
 import type { Belief } from "../../mind/beliefs.ts";
 import type { Me } from "../../mind/me.ts";
 import type { Percept } from "../../mind/subscription.ts";
@@ -78,5 +79,5 @@ export class Situation {
 
 function compact(values: Record<string, unknown>): string {
   const text = JSON.stringify(values, (_, value: Json) => typeof value === "number" ? +value.toFixed(2) : value);
-  return text.length > MAX_LINE_CHARACTERS ? `${text.slice(0, MAX_LINE_CHARACTERS)}…` : text;
+  return shorten(text, MAX_LINE_CHARACTERS);
 }

@@ -1,13 +1,17 @@
 // A transcript is JSON Lines: a heading, and then one entry for each call to the model.
 import { z } from "zod";
+import { decodeText } from "../../basics/decode_text.ts";
 import { InputError } from "../../basics/input_error.ts";
+import { checkFileSize, readUserFile } from "../../basics/read_file.ts";
+import { firstIssue } from "../../basics/schema_issue.ts";
 import { modelReply } from "./chat.ts";
 
-const TRANSCRIPT_VERSION = 1;
+const FORMAT = { format: "incarna-transcript", version: 1 } as const;
 const MAX_TRANSCRIPT_BYTES = 256 * 2 ** 20;
 
 const heading = z.object({
-  transcript: z.literal(TRANSCRIPT_VERSION),
+  format: z.literal(FORMAT.format),
+  version: z.literal(FORMAT.version),
   scenario: z.string(),
   body: z.string(),
   model: z.string(),
@@ -27,7 +31,7 @@ const entry = z.object({
   reply: modelReply,
 });
 
-export type Heading = Omit<z.infer<typeof heading>, "transcript">;
+export type Heading = Omit<z.infer<typeof heading>, keyof typeof FORMAT>;
 export type Entry = z.infer<typeof entry>;
 
 /** Starts a transcript, and returns what adds to it. Each entry is written at once, so a killed run keeps its own. */
@@ -36,7 +40,7 @@ export function writeTranscript(path: string, first: Heading): (entry: Entry) =>
   const write = (line: object, options: Deno.WriteFileOptions): void => {
     const data = new TextEncoder().encode(`${JSON.stringify(line)}\n`);
     bytes += data.length;
-    if (bytes > MAX_TRANSCRIPT_BYTES) throw tooLarge(path);
+    checkFileSize(bytes, MAX_TRANSCRIPT_BYTES, path);
     try {
       Deno.writeFileSync(path, data, options);
     } catch (error) {
@@ -44,26 +48,19 @@ export function writeTranscript(path: string, first: Heading): (entry: Entry) =>
       throw new InputError(exists ? "It exists already, and is not overwritten." : (error as Error).message, path);
     }
   };
-  write({ transcript: TRANSCRIPT_VERSION, ...first }, { createNew: true });
+  write({ ...FORMAT, ...first }, { createNew: true });
   return (entry) => write(entry, { append: true });
 }
 
 export function readTranscript(path: string): { heading: Heading; entries: Entry[] } {
-  let text: string | undefined;
-  try {
-    if (Deno.statSync(path).size <= MAX_TRANSCRIPT_BYTES) text = Deno.readTextFileSync(path);
-  } catch (error) {
-    throw new InputError(error instanceof Deno.errors.NotFound ? "No such file." : (error as Error).message, path);
-  }
-  if (text === undefined) throw tooLarge(path);
-  const [first, ...rest] = text.trimEnd().split("\n");
-  return {
-    heading: readLine(heading, first, `${path}:1`),
-    entries: rest.map((line, index) => readLine(entry, line, `${path}:${index + 2}`)),
-  };
+  const text = decodeText(readUserFile(path, path, MAX_TRANSCRIPT_BYTES));
+  const [first, ...rest] = text.split("\n").map((line, index) => ({ line, place: `${path}:${index + 1}` }))
+    .filter(({ line }) => line.trim() !== "");
+  if (!first) throw new InputError("It is empty.", path);
+  return { heading: readLine(heading, first), entries: rest.map((line) => readLine(entry, line)) };
 }
 
-function readLine<T>(schema: z.ZodType<T>, line: string, place: string): T {
+function readLine<T>(schema: z.ZodType<T>, { line, place }: { line: string; place: string }): T {
   let value: unknown;
   try {
     value = JSON.parse(line);
@@ -72,10 +69,5 @@ function readLine<T>(schema: z.ZodType<T>, line: string, place: string): T {
   }
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
-  const [{ path, message }] = error.issues;
-  throw new InputError(`This is no line of a transcript (${path.join(".") || "as a whole"}: ${message}).`, place);
-}
-
-function tooLarge(path: string): InputError {
-  return new InputError(`A transcript may have at most ${MAX_TRANSCRIPT_BYTES / 2 ** 20} MiB.`, path);
+  throw new InputError(`This is no line of a transcript (${firstIssue(error)}).`, place);
 }

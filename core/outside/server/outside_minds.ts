@@ -126,7 +126,10 @@ export class OutsideMinds implements TickGate {
       if (!session || !sameJson(session.access, access)) {
         return refuse("resume", "The session has ended, or never was.");
       }
-      if (session.channel.canResume(hello.resume.seen)) return session.attach(socket, hello.resume.seen), session;
+      if (session.channel.canResume(hello.resume.seen)) {
+        session.attach(socket, hello.resume.seen);
+        return session;
+      }
       session.end();
       const kept = `the last ${MAX_BACKLOG_CHARACTERS / 2 ** 20} MiB`;
       return refuse(

@@ -7,7 +7,7 @@ import type { Notice } from "../../wire/notices.ts";
 import { COMMAND_DELAY_TICKS, TICKS_PER_SECOND } from "../../wire/time.ts";
 
 /** For one body. They pile up while the world is paused. */
-export const MAX_WAITING_COMMANDS = 4000;
+const MAX_WAITING_COMMANDS = 4000;
 
 export interface Occupant {
   readonly name: string;

@@ -2,7 +2,9 @@ import { Buffer } from "node:buffer";
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { crc32, inflateRawSync } from "node:zlib";
 import type { ZodType } from "zod";
+import { fileStartsWith } from "../../basics/file_start.ts";
 import { InputError } from "../../basics/input_error.ts";
+import { firstIssue } from "../../basics/schema_issue.ts";
 import {
   type BlockHeader,
   CHECKSUM_BYTES,
@@ -14,6 +16,7 @@ import {
   PREAMBLE_BYTES,
   SIGNATURE,
 } from "./blocks.ts";
+import { hasTooManyValues } from "./json_weight.ts";
 
 const MAX_BLOCKS = 2_000_000;
 const READ_BYTES = 2 ** 20;
@@ -25,15 +28,7 @@ export interface Block extends BlockHeader {
 
 /** Whether a file begins as a recording does, whatever its name. */
 export function isRecording(path: string): boolean {
-  try {
-    if (!statSync(path).isFile()) return false;
-    using file = Deno.openSync(path);
-    const start = Buffer.alloc(SIGNATURE.length);
-    file.readSync(start);
-    return start.equals(SIGNATURE);
-  } catch {
-    return false;
-  }
+  return fileStartsWith(path, SIGNATURE);
 }
 
 /** A recording's whole blocks, checked as the file is opened. It stays readable if the file grows or is deleted. */
@@ -62,17 +57,20 @@ export class BlockReader {
   }
 
   parse<T>({ kind, offset, storedBytes, jsonBytes }: Block, schema: ZodType<T>): T {
+    const orDamaged = <Result>(work: () => Result): Result => {
+      try {
+        return work();
+      } catch {
+        throw this.damaged(`its ${kind} block cannot be unpacked`, offset);
+      }
+    };
     const stored = this.bytes(offset + HEADER_BYTES, storedBytes);
-    let json: unknown;
-    try {
-      json = JSON.parse(inflateRawSync(stored, { maxOutputLength: Math.max(1, jsonBytes) }).toString());
-    } catch {
-      throw this.damaged(`its ${kind} block cannot be unpacked`, offset);
-    }
+    const text = orDamaged(() => inflateRawSync(stored, { maxOutputLength: Math.max(1, jsonBytes) }));
+    if (hasTooManyValues(text)) throw this.damaged(`its ${kind} block has more values than fit in memory`, offset);
+    const json: unknown = orDamaged(() => JSON.parse(text.toString()));
     const { data, error } = schema.safeParse(json);
     if (!error) return data;
-    const [{ path, message }] = error.issues;
-    throw this.damaged(`its ${kind} block is malformed (${path.join(".") || "as a whole"}: ${message})`, offset);
+    throw this.damaged(`its ${kind} block is malformed (${firstIssue(error)})`, offset);
   }
 
   /** Fewer, if the file ends first. */

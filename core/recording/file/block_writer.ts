@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
 import { isRecording } from "./block_reader.ts";
 import { type BlockKind, checksumOf, encodeBlock, encodePreamble, MAX_TAPE_BYTES, maxBlockBytes } from "./blocks.ts";
+import { hasTooManyValues } from "./json_weight.ts";
 
 /** Kept free for the block that ends a file. */
 const ENDING_BYTES = 256;
@@ -45,6 +46,7 @@ export class BlockWriter {
   append(kind: BlockKind, tick: number, text: string): void {
     const json = Buffer.from(text);
     if (json.length > maxBlockBytes(kind)) throw new LimitReached(`${megabytes(maxBlockBytes(kind))} in one piece`);
+    if (hasTooManyValues(json)) throw new LimitReached("values in one piece");
     if (kind === "TAPE" && (this.#tapeBytes += json.length) > MAX_TAPE_BYTES) {
       throw new LimitReached(`${megabytes(MAX_TAPE_BYTES)} of inputs`);
     }

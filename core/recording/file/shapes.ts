@@ -26,6 +26,7 @@ const concept = z.looseObject({
 export const infoBlock = z.object({
   incarna: text,
   deno: text,
+  architecture: text,
   simulation: count,
   name: text,
   seed: z.number(),

@@ -60,9 +60,9 @@ export class Recorder implements RunObserver {
     this.#open = { run, file, camera: new Camera(run, setup), timer };
     const { name, seed, params, minds, contextFields } = run;
     const versions = { incarna: manifest.version, deno: Deno.version.deno, simulation: SIMULATION_VERSION };
-    const info = { ...versions, name, seed, params, minds, contextFields, concepts: run.ontology.all() };
+    const about = { name, seed, params, minds, contextFields, concepts: run.ontology.all() };
     this.#writing(() => {
-      file.append("INFO", 0, JSON.stringify(info));
+      file.append("INFO", 0, JSON.stringify({ ...versions, architecture: Deno.build.arch, ...about }));
       file.append("CODE", 0, JSON.stringify(code));
     });
     this.ticked(0);
@@ -132,7 +132,10 @@ export class Recorder implements RunObserver {
     try {
       if (this.#open) work(this.#open);
     } catch (error) {
-      if (!(error instanceof LimitReached)) return this.#fail(error as Error), this.#end(null);
+      if (!(error instanceof LimitReached)) {
+        this.#fail(error as Error);
+        return this.#end(null);
+      }
       const when = `after ${secondsAt(this.#tick)} simulated seconds`;
       this.options.onNotice(`${this.path} reached its limit of ${error.message} ${when}. The rest is not recorded.`);
       this.#end("full");

@@ -4,15 +4,15 @@ import { InputError } from "../../basics/input_error.ts";
 import { describeBytes, MEGABYTE } from "../limits.ts";
 import { isFile, isWithin, realPath } from "../paths.ts";
 
-const MOST_FILE_BYTES = 32 * MEGABYTE;
+const MAX_FILE_BYTES = 32 * MEGABYTE;
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[^]*?\*\//g;
 const STRING_OR_TRAILING_COMMA = /("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g;
 
 export type Manifest = Record<string, unknown>;
 
 export function readBounded(path: string): Uint8Array {
-  if (Deno.statSync(path).size <= MOST_FILE_BYTES) return Deno.readFileSync(path);
-  throw new InputError(`${basename(path)} is larger than the limit of ${describeBytes(MOST_FILE_BYTES)}`);
+  if (Deno.statSync(path).size <= MAX_FILE_BYTES) return Deno.readFileSync(path);
+  throw new InputError(`${basename(path)} is larger than the limit of ${describeBytes(MAX_FILE_BYTES)}`);
 }
 
 /** A package.json or deno.json, with comments allowed. It counts as empty if it is missing or links elsewhere. */

@@ -16,7 +16,7 @@ const UNPORTABLE = /[\\:\p{C}]/u;
 export type Content = ReadonlyMap<string, Uint8Array>;
 
 /** Hidden files cannot be imported, and the rest is what Incarna writes when a plugin's folder is used as a project. */
-export function isLeftOut(path: string): boolean {
+function isLeftOut(path: string): boolean {
   const names = path.split("/");
   return names.some((name) => name.startsWith(".")) || names[0] === MODULES_FOLDER || path === LOCK_FILE;
 }

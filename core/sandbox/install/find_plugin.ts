@@ -46,7 +46,7 @@ export function findPlugin(project: string, name: string, grants: Grants): Found
 }
 
 /** A plugin in its own folder. Nobody has agreed to anything, so of the machine it gets only what the run was granted. */
-export function workingCopy(folder: string, grants: Grants): FoundPlugin {
+function workingCopy(folder: string, grants: Grants): FoundPlugin {
   const manifest = manifestIn(folder, relative(Deno.cwd(), folder) || ".");
   const wanted = anchored(manifest.permissions, folder);
   const permissions = {

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
+import { temporaryFolder } from "../../basics/temporary_folder.ts";
 import { isFile, realPath } from "../paths.ts";
 import { consentFile, consentFolder, consentText, hasConsent } from "./consent.ts";
 import { type Content, hashOf, writeContent } from "./content.ts";
@@ -180,23 +181,20 @@ export class Installer {
   }
 
   async #inspect(lock: Lock, candidates: Candidate[]): Promise<Inspection[]> {
-    const staging = await Deno.realPath(await Deno.makeTempDir({ prefix: "incarna-install-" }));
-    try {
-      const staged = new Map(candidates.map(({ manifest, entry, content }) => {
-        const folder = content ? join(staging, manifest.name) : this.#linked(entry.source);
-        if (content) writeContent(content, folder);
-        return [manifest.name, { folder, manifest, permissions: manifest.permissions, inDevelopment: false }];
-      }));
-      const find = (name: string): FoundPlugin =>
-        staged.get(name) ?? installedPlugin(this.project, name, requireEntry(lock, name));
-      // Those that build on a plugin are loaded against its new version, which may have lost what they import.
-      const dependants = this.list().filter(({ name, needs, ready }) =>
-        ready && !staged.has(name) && needs.some((needed) => staged.has(needed))
-      );
-      return await this.setting.inspect([...staged.keys(), ...dependants.map(({ name }) => name)], find);
-    } finally {
-      await Deno.remove(staging, { recursive: true });
-    }
+    await using scratch = new AsyncDisposableStack();
+    const staging = Deno.realPathSync(temporaryFolder(scratch));
+    const staged = new Map(candidates.map(({ manifest, entry, content }) => {
+      const folder = content ? join(staging, manifest.name) : this.#linked(entry.source);
+      if (content) writeContent(content, folder);
+      return [manifest.name, { folder, manifest, permissions: manifest.permissions, inDevelopment: false }];
+    }));
+    const find = (name: string): FoundPlugin =>
+      staged.get(name) ?? installedPlugin(this.project, name, requireEntry(lock, name));
+    // Those that build on a plugin are loaded against its new version, which may have lost what they import.
+    const dependants = this.list().filter(({ name, needs, ready }) =>
+      ready && !staged.has(name) && needs.some((needed) => staged.has(needed))
+    );
+    return await this.setting.inspect([...staged.keys(), ...dependants.map(({ name }) => name)], find);
   }
 
   /** Two commands at once would each write a lock file without the other's plugin. */

@@ -8,7 +8,7 @@ import { MANIFEST_FILE, PLUGIN_NAME } from "./layout.ts";
 import { type Permissions, readPermissions } from "./permissions.ts";
 
 /** The version of the plugin API that this Incarna offers. */
-export const API_VERSION = 1;
+const API_VERSION = 1;
 export const VERSION = /^\d+\.\d+\.\d+(?:[-+][\w.+-]{1,64})?$/;
 export const NAME_WANTED = 'lower-case letters, digits and hyphens, such as "thermal-camera"';
 

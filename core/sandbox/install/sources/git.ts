@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { InputError } from "../../../basics/input_error.ts";
+import { temporaryFolder } from "../../../basics/temporary_folder.ts";
 import { type Content, ContentBuilder, MAX_CONTENT_BYTES } from "../content.ts";
 
 const GIT_SECONDS = 300;
@@ -28,23 +29,20 @@ export async function gitContent(
     throw new InputError("This is not a git URL.", place);
   }
   if (!REF.test(ref)) throw new InputError(`"${ref}" is not the name of a branch, tag or commit.`, place);
-  const repository = await Deno.makeTempDir({ prefix: "incarna-git-" });
+  await using scratch = new AsyncDisposableStack();
+  const repository = temporaryFolder(scratch);
   const git: Git = (args, input) => runGit(repository, args, input, place);
-  try {
-    await git(["init", "--quiet", "--bare", "--template="]);
-    const fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
-    const revision = await git([...fetch, "--depth=1", "--", url, ref]).then(() => "FETCH_HEAD", async (error) => {
-      // Not every server hands out a commit by its id, and none by an abbreviated one.
-      if (!COMMIT.test(ref)) throw error;
-      await git([...fetch, "--", url, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*"]);
-      return ref;
-    });
-    const commit = (await textOf(git, ["rev-parse", "--verify", `${revision}^{commit}`])).trim();
+  await git(["init", "--quiet", "--bare", "--template="]);
+  const fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
+  const revision = await git([...fetch, "--depth=1", "--", url, ref]).then(() => "FETCH_HEAD", async (error) => {
+    // Not every server hands out a commit by its id, and none by an abbreviated one.
+    if (!COMMIT.test(ref)) throw error;
+    await git([...fetch, "--", url, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*"]);
+    return ref;
+  });
+  const commit = (await textOf(git, ["rev-parse", "--verify", `${revision}^{commit}`])).trim();
 
-    return { content: await treeOf(git, commit, place), commit };
-  } finally {
-    await Deno.remove(repository, { recursive: true });
-  }
+  return { content: await treeOf(git, commit, place), commit };
 }
 
 async function treeOf(git: Git, commit: string, place: string): Promise<Content> {

@@ -62,7 +62,7 @@ async function download(address: string, place: string): Promise<Uint8Array> {
   const signal = AbortSignal.timeout(DOWNLOAD_SECONDS * 1000);
   try {
     const response = await fetch(url, { signal });
-    const body = await boundedBody(response.body, url.host, { mostBytes: MAX_CONTENT_BYTES, signal });
+    const body = await boundedBody(response.body, url.host, { maxBytes: MAX_CONTENT_BYTES, signal });
     if (response.ok) return Uint8Array.fromBase64(body);
     throw new Error(response.status === 404 ? "there is no such package" : `it answered ${response.status}`);
   } catch (error) {

@@ -9,8 +9,14 @@ import { Playback } from "../../core/recording/playback.ts";
 import { Recording } from "../../core/recording/recording.ts";
 
 const FOLDER = join(import.meta.dirname!, "samples");
-const SAMPLES = readdirSync(FOLDER).map((name) => join(FOLDER, name));
-const HOW = `incarna run fire-incident --set people=3 --record tests/recording/samples/fire-${SIMULATION_VERSION}.rec`;
+const SAMPLES = readdirSync(FOLDER, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".rec"))
+  .map((name) => join(FOLDER, name));
+const HOW = "incarna run fire-incident --set people=3 --record tests/release/samples/RELEASE/fire.rec";
+
+function about(path: string) {
+  using recording = Recording.open(path);
+  return recording.about;
+}
 
 describe("the stored recordings", () => {
   it("can all be shown, whichever version made them", () => {
@@ -31,18 +37,15 @@ describe("the stored recordings", () => {
   });
 
   it("of this simulation version replay, so that what a run does cannot change unnoticed", async () => {
-    const current = SAMPLES.filter((path) => {
-      using recording = Recording.open(path);
-      return recording.about.simulation === SIMULATION_VERSION;
-    });
+    const current = SAMPLES.filter((path) => about(path).simulation === SIMULATION_VERSION);
     assert.ok(current.length > 0, `There is no sample of this simulation version. Make one: ${HOW}`);
     for (const path of current) {
-      const outcome = await replayRecording(path, { onLog() {} }).then(({ differsAt }) => differsAt, String);
-      assert.equal(
-        outcome,
-        undefined,
-        `${path} no longer replays (${outcome}). Undo that, or raise SIMULATION_VERSION.`,
-      );
+      const advice = `${path} no longer replays. Undo that, or raise SIMULATION_VERSION.`;
+      const { differsAtTick } = await replayRecording(path, { onLog() {} }).catch((error) => {
+        throw new Error(advice, { cause: error });
+      });
+      // Another kind of processor may round differently, so there it need only start.
+      if (about(path).architecture === Deno.build.arch) assert.equal(differsAtTick, undefined, advice);
     }
   });
 });

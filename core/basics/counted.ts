@@ -1,0 +1,4 @@
+/** Such as "1 run" or "3 runs". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
