@@ -2,8 +2,8 @@ import { InputError } from "../basics/input_error.ts";
 import { hostNames, link, originOf } from "./addresses.ts";
 import { openServer, type ServerOptions } from "./open_server.ts";
 
-export const DEFAULT_HOST = "127.0.0.1";
-export const DEFAULT_PORT = 4620;
+const DEFAULT_HOST = "127.0.0.1";
+const DEFAULT_PORT = 4620;
 const MAX_PORT = 65_535;
 
 export interface ServeOptions extends ServerOptions {

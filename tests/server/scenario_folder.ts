@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { startRun } from "../../core/host/start_run.ts";
-import type { DroppedLevel, Loaded } from "../../core/server/layers/live_world.ts";
+import type { DroppedLevel, Loaded } from "../../core/server/layers/reloader.ts";
 
 /** A scenario in which Ada paces up and down for ever. `setup` is added to its setup. */
 export function pacingScenario(name: string, setup = ""): string {

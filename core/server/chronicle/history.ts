@@ -25,8 +25,8 @@ interface Story {
 /** What each agent did and why, worked out from nothing but the trace. */
 export class History {
   readonly #stories = new Map<string, Story>();
-  /** Every agent's ended actions, oldest first. */
-  readonly #ended = new Map<ActionRecord, Story>();
+  /** The ended actions of all, oldest first, each with its agent. */
+  #ended = new Map<ActionRecord, string>();
 
   constructor(private readonly ontology: Ontology) {}
 
@@ -35,6 +35,17 @@ export class History {
     else if (record.kind === "goal") this.#noteGoal(record);
     else if (record.kind === "mind") this.#stories.get(record.agent!)?.goals.clear();
     else if (record.kind === "remove") this.#stories.delete(record.id as string);
+  }
+
+  /** Goals, and actions that have ended, never change, so the copy shares them. */
+  copy(): History {
+    const copy = new History(this.ontology);
+    for (const [agent, { goals, running, ended }] of this.#stories) {
+      const underWay = new Map(Array.from(running, ([id, action]) => [id, { ...action }]));
+      copy.#stories.set(agent, { goals: new Map(goals), running: underWay, ended: new Set(ended) });
+    }
+    copy.#ended = new Map(this.#ended);
+    return copy;
   }
 
   /** The actions under way, then the last few to end, newest first, and with them the one that is `asked` about. */
@@ -95,13 +106,13 @@ export class History {
     story.running.delete(action.id);
     if (action.partOf !== null && (ok || code === "aborted")) return;
     story.ended.add(action);
-    this.#ended.set(action, story);
+    this.#ended.set(action, record.agent!);
     if (story.ended.size > MAX_ACTIONS_PER_AGENT) this.#forget(story.ended.values().next().value!);
     if (this.#ended.size > MAX_ACTIONS) this.#forget(this.#ended.keys().next().value!);
   }
 
   #forget(action: ActionRecord): void {
-    this.#ended.get(action)!.ended.delete(action);
+    this.#stories.get(this.#ended.get(action)!)?.ended.delete(action);
     this.#ended.delete(action);
   }
 }

@@ -3,7 +3,8 @@ import type { Ontology } from "../../ontology/ontology.ts";
 import type { TraceRecord } from "../../wire/report.ts";
 import { type Mark, MARK_KINDS } from "../../wire/viewer_recordings.ts";
 
-export const MARKED_KINDS = ["fault", "plugin", "mind", "add", "set", "context", "remove", "event", "action"];
+const EDIT_KINDS = ["add", "set", "context", "remove", "event", "mind"];
+export const MARKED_KINDS = [...EDIT_KINDS, "fault", "plugin", "action"];
 /** The slider is divided into this many stretches. Each keeps its most notable mark, and of equals the first. */
 const MAX_MARKS = 160;
 const MAX_TEXT_CHARACTERS = 120;
@@ -38,8 +39,10 @@ export class Marks {
     const { kind, agent, id, by, concept, state, source } = record;
     if (kind === "fault") return ["fault", `Fault in ${source}: ${record.message}`, source];
     if (kind === "plugin") return ["fault", `The plugin ${record.plugin} was ${state}`, null];
-    if (state === "taken over") return ["outside", `${agent} was taken over by ${record.driver}`, agent];
-    if (by === "editor" && kind !== "action") return ["outside", `${id ?? agent} was edited`, id ?? agent];
+    if (kind === "mind" && state === "taken over") {
+      return ["outside", `${agent} was taken over by ${record.driver}`, agent];
+    }
+    if (by === "editor" && EDIT_KINDS.includes(kind)) return ["outside", `${id ?? agent} was edited`, id ?? agent];
     if (kind === "event") return ["event", source ? `${concept} from ${source}` : `${concept}`, source];
     if (kind === "add") return ["event", `${id} appeared`, id];
     if (kind === "remove") return ["removal", `${id} is gone`, null];

@@ -29,6 +29,12 @@ export class MetricSeries {
     track.spacing = (time - points[0][0]) / track.points.length;
   }
 
+  copy(): MetricSeries {
+    const copy = new MetricSeries();
+    for (const [name, { points, spacing }] of this.#tracks) copy.#tracks.set(name, { points: [...points], spacing });
+    return copy;
+  }
+
   all(): Series[] {
     return Array.from(this.#tracks, ([name, { points }]) => ({ name, points }));
   }

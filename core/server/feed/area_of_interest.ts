@@ -2,7 +2,7 @@ import type { Vec3 } from "../../basics/space.ts";
 import type { Camera } from "../../wire/viewer_messages.ts";
 
 /** How far from the truth a browser may draw something. In metres this grows with the distance from the camera. */
-export const MAX_ERROR_PIXELS = 1;
+const MAX_ERROR_PIXELS = 1;
 /** The area reaches beyond the picture, so that a turn of the camera finds people there, and shadows fall into it. */
 const MARGIN_SHARE = 0.2;
 const MARGIN_METRES = 5;

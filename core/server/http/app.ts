@@ -84,7 +84,9 @@ export function createApp(parts: AppParts): Hono<Guarded> {
     return Response.json({ url: link(baseOf(req.url, PLAYERS_PATH), token) });
   });
   app.on(["PUT", "DELETE"], LEVEL_PATH, editors, async (context) => {
-    await layers.live().world.useLevel(context.req.method === "PUT" ? await readLevel(context.req.raw) : undefined);
+    await layers.live().world.reloader.useLevel(
+      context.req.method === "PUT" ? await readLevel(context.req.raw) : undefined,
+    );
     return context.body(null, 204);
   });
   // A recording holds the script and every secret of the run, so even reading one needs the edit link.

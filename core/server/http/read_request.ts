@@ -6,7 +6,7 @@ import { InputError } from "../../basics/input_error.ts";
 import { show } from "../../basics/json.ts";
 import { Body } from "../../ontology/kernel/body.ts";
 import { suggest } from "../../basics/suggest.ts";
-import type { DroppedLevel } from "../layers/live_world.ts";
+import type { DroppedLevel } from "../layers/reloader.ts";
 
 const MAX_JSON_BYTES = 4096;
 /** An upload is held in memory. The readers of levels have limits of their own. */

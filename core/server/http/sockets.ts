@@ -3,7 +3,7 @@ import { CLOSE } from "../../wire/documents.ts";
 
 export const MAX_MESSAGE_CHARACTERS = 4096;
 /** A browser opens four. */
-export const MAX_SOCKETS = 512;
+const MAX_SOCKETS = 512;
 
 const GOING_AWAY = 1001;
 const UNSUPPORTED_DATA = 1003;

@@ -2,8 +2,8 @@ import { InputError } from "../../basics/input_error.ts";
 import type { Recording } from "../../recording/recording.ts";
 import type { RecordingShelf } from "../../recording/shelf.ts";
 import type { Travel } from "../../wire/viewer_recordings.ts";
+import { Forking } from "./forking.ts";
 import { LiveSession } from "./live_session.ts";
-import { openFork } from "./open_fork.ts";
 import { Review } from "./review.ts";
 
 /** Each fork keeps its sandboxes while it waits. */
@@ -15,8 +15,8 @@ interface Entry {
   shown: Shown;
   /** It was playing when it was covered. */
   resume?: boolean;
-  /** Ends whatever a fork is simulating again. */
-  abort?: AbortController;
+  /** What made it, if it is a fork. */
+  forking?: Forking;
 }
 
 /**
@@ -25,9 +25,10 @@ interface Entry {
  */
 export class Layers {
   onChange = (): void => {};
-  /** The fork being made, and the share of the way that it has come. */
-  forking: { abort: AbortController; share: number } | undefined;
+  /** Set while a fork is being made. */
+  forking: Forking | undefined;
   readonly #stack: Entry[] = [];
+  /** The move between layers that is under way. There is one at a time. */
   #move: Promise<unknown> | undefined;
   #closed = false;
 
@@ -56,7 +57,7 @@ export class Layers {
 
   /** Rejects with an error that is fit to show, and then all stays as it was. */
   async travel(travel: Travel): Promise<void> {
-    if (travel.type === "leave" && this.forking) return this.forking.abort.abort();
+    if (travel.type === "leave" && this.forking) return this.forking.giveUp();
     if (travel.type === "leave") return await this.#alone(() => this.#leave(travel.kind));
     if (travel.type === "open") return await this.show(() => this.#needShelf().open(travel.name));
     await this.#alone(() => travel.type === "fork" ? this.#fork() : this.#rewind());
@@ -83,7 +84,7 @@ export class Layers {
 
   async close(): Promise<void> {
     this.#closed = true;
-    this.forking?.abort.abort();
+    this.forking?.giveUp();
     await this.#move?.catch(() => {});
     for (const entry of this.#stack.toReversed()) await closeEntry(entry);
   }
@@ -113,25 +114,15 @@ export class Layers {
     if (review.layer.whyNoFork) throw new InputError(`This recording cannot be forked. ${review.layer.whyNoFork}`);
     this.#checkDepth();
     review.pause();
-    const [shelf, { tick }, abort] = [this.#needShelf(), review.subject, new AbortController()];
-    const forking = this.forking = { abort, share: 0 };
-    const onProgress = (reached: number): void => {
-      forking.share = Math.floor(100 * reached / Math.max(1, tick)) / 100;
-      this.onChange();
-    };
+    const onProgress = (): void => this.onChange();
+    const forking = new Forking(review, { shelf: this.#needShelf(), onProgress, onNotice: this.onNotice });
+    this.forking = forking;
     this.onChange();
     try {
-      const shown = await openFork(review.recording, tick, {
-        shelf,
-        signal: abort.signal,
-        onProgress,
-        onNotice: this.onNotice,
-      });
-      if (abort.signal.aborted) return await shown.close();
+      const shown = await forking.open();
+      if (!shown) return;
       review.pause();
-      this.#push({ shown, abort });
-    } catch (error) {
-      if (!abort.signal.aborted) throw error;
+      this.#push({ shown, forking });
     } finally {
       this.forking = undefined;
       this.onChange();
@@ -179,7 +170,7 @@ export class Layers {
   }
 }
 
-function closeEntry({ shown, abort }: Entry): Promise<void> {
-  abort?.abort();
+function closeEntry({ shown, forking }: Entry): Promise<void> {
+  forking?.giveUp();
   return shown.close();
 }

@@ -18,8 +18,8 @@ export interface SessionOptions extends LiveWorldOptions {
   hostMinds?(world: ServedWorld, minds: OutsideMinds): Promise<AsyncDisposable>;
   /** Without it, nothing can be rewound or forked. */
   recordings?: RecordingShelf;
-  /** What came before the run that was loaded last, if it does not begin at the beginning. */
-  past?(): Chronicle;
+  /** What came before each run, if they do not begin at the beginning. */
+  past?: Chronicle;
 }
 
 type About = Pick<LiveLayer, "kind" | "from">;
@@ -95,7 +95,7 @@ export class LiveSession {
   }
 
   #follow(run: Run): RunState {
-    const chronicle = this.options.past?.() ?? new Chronicle(run.ontology);
+    const chronicle = this.options.past?.copy() ?? new Chronicle(run.ontology);
     for (const [name, value] of Object.entries(run.metrics)) chronicle.series.note(name, run.time, value);
     run.onTrace(chronicle.note, CHRONICLE_KINDS);
     using recording = this.options.recordings?.soFar(run);

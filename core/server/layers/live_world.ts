@@ -3,19 +3,8 @@ import { Clock, type Pace } from "../../engine/clock.ts";
 import type { Run } from "../../engine/run.ts";
 import type { TickGate } from "../../outside/server/served_world.ts";
 import type { Control, Status } from "../../wire/viewer_messages.ts";
-import { FileWatcher } from "./file_watcher.ts";
-
-export interface Loaded {
-  run: Run;
-  /** A save to any of these loads the scenario again. */
-  files: string[];
-}
-
-/** A level file that takes the place of the script's. */
-export interface DroppedLevel {
-  name: string;
-  bytes: Uint8Array;
-}
+import { type Loaded, Reloader, type ReloaderOptions } from "./reloader.ts";
+import { Turns } from "./turns.ts";
 
 /** What is laid over each run in turn. */
 export interface Overlay {
@@ -27,34 +16,27 @@ export interface Overlay {
   apply(): Promise<void>;
 }
 
-export interface LiveWorldOptions {
-  /** Rejects with an error that is fit to show, and that may list the `files` in which a change could mend it. */
-  load(level?: DroppedLevel, seed?: number): Promise<Loaded>;
+export interface LiveWorldOptions extends Pick<ReloaderOptions, "load"> {
   /** It waits to be played. */
   paused?: boolean;
   onNotice?(text: string): void;
 }
 
-/** A scenario kept running in real time, and loaded again whenever its files are saved. */
+/** A scenario kept running in real time, one run after another. */
 export class LiveWorld {
   /** Can hold each tick back. */
   gate: TickGate | undefined;
+  readonly reloader: Reloader;
+  #run: Run;
+  /** The run whose next tick waits at the gate. */
   #heldRun: Run | undefined;
-  #loaded: Loaded;
   #clock: Clock;
   #error: string | null = null;
-  #level: DroppedLevel | undefined;
-  /** Loads follow one another, and so do ticks and the edits between them. */
-  #loads: Promise<unknown> = Promise.resolve();
-  #turns: Promise<unknown> = Promise.resolve();
-  #loadWanted = false;
   #flushWanted = false;
   #closed = false;
+  /** Ticks, and the edits between them, follow one another. */
+  readonly #turns = new Turns();
   readonly #listeners = new Set<() => void>();
-  readonly #watcher = new FileWatcher(
-    () => this.#requestLoad(),
-    (error) => this.#fail(`Saves are not being watched: ${messageOf(error)}`),
-  );
 
   static async start(options: LiveWorldOptions, overlay?: Overlay): Promise<LiveWorld> {
     const loaded = await options.load();
@@ -64,13 +46,17 @@ export class LiveWorld {
 
   private constructor(private readonly options: LiveWorldOptions, loaded: Loaded, private readonly overlay?: Overlay) {
     if (overlay) overlay.onPending = () => this.flushSoon();
-    this.#loaded = loaded;
+    this.#run = loaded.run;
     this.#clock = this.#startClock({ playing: !options.paused, speed: 1 });
-    this.#watcher.watch(loaded.files);
+    this.reloader = new Reloader({
+      load: (level, seed) => options.load(level, seed),
+      replace: (run, level) => this.#replace(run, level),
+      onError: (error, meaning) => this.#fail(error, meaning),
+    }, loaded.files);
   }
 
   get run(): Run {
-    return this.#loaded.run;
+    return this.#run;
   }
 
   get status(): Status {
@@ -85,7 +71,7 @@ export class LiveWorld {
 
   control(control: Control): void {
     if (control.type === "seek" || control.type === "skip") throw new InputError("Rewind first: this world is live.");
-    if (control.type === "restart") this.#requestLoad();
+    if (control.type === "restart") this.reloader.restart();
     else if (control.type === "step") this.#clock.stepOnce();
     else if (control.type === "speed") this.#clock.setPace({ speed: control.speed });
     else this.#clock.setPace({ playing: control.type === "play" });
@@ -103,32 +89,24 @@ export class LiveWorld {
       await this.overlay?.apply();
       this.run.flush();
       this.#announce();
-    }).catch((error) => this.#fail(`An edit could not be applied: ${messageOf(error)}`));
-  }
-
-  /** Starts again on this level, or with none on the script's own. If that rejects, all stays as it was. */
-  useLevel(level: DroppedLevel | undefined): Promise<void> {
-    return this.#afterLoads(async () => await this.#replace(await this.options.load(level), level));
+    }).catch((error) => this.#fail(error, "An edit could not be applied"));
   }
 
   /** Starts again with this seed. If that rejects, all stays as it was. */
   reset(seed: number): Promise<void> {
-    return this.#afterLoads(async () => await this.#replace(await this.options.load(this.#level, seed), this.#level));
+    return this.reloader.reset(seed);
   }
 
   /** Does a job while no tick or edit is under way. */
   betweenTicks<T>(job: () => T | Promise<T>): Promise<T> {
-    const done = this.#turns.then(job);
-    this.#turns = done.catch(() => {});
-    return done;
+    return this.#turns.take(job);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    this.#watcher.close();
-    await this.#loads;
+    await this.reloader.close();
     await this.#clock.stop();
-    await this.#turns;
+    await this.#turns.finished();
     await this.run.close();
   }
 
@@ -150,60 +128,32 @@ export class LiveWorld {
           this.#announce();
         });
       },
-      onError: (error) => this.#fail(`The world has stopped: ${messageOf(error)}`),
+      onError: (error) => this.#fail(error, "The world has stopped"),
     });
   }
 
-  #afterLoads(job: () => Promise<void>): Promise<void> {
-    const done = this.#loads.then(() => this.#closed ? undefined : job());
-    this.#loads = done.catch(() => {});
-    return done;
-  }
-
-  /** Requests that arrive during a load add up to one more load. */
-  #requestLoad(): void {
-    if (this.#loadWanted) return;
-    this.#loadWanted = true;
-    this.#afterLoads(async () => {
-      this.#loadWanted = false;
-      await this.#replace(await this.options.load(this.#level), this.#level);
-    }).catch((error) => {
-      if (this.#closed) return;
-      this.#watcher.watch([...this.#loaded.files, ...filesOf(error)]);
-      this.#fail(messageOf(error));
-    });
-  }
-
-  async #replace(loaded: Loaded, level: DroppedLevel | undefined): Promise<void> {
-    if (this.#closed) return await loaded.run.close();
+  async #replace(run: Run, level: string | null): Promise<void> {
     const previous = this.run;
     await this.betweenTicks(async () => {
-      await this.overlay?.attach(loaded.run, level?.name ?? null);
+      await this.overlay?.attach(run, level);
       this.#clock.stop();
-      [this.#loaded, this.#level, this.#error] = [loaded, level, null];
+      this.#run = run;
+      this.#error = null;
       this.#clock = this.#startClock(this.#clock.pace);
-      if (!this.#closed) this.#watcher.watch(loaded.files);
       this.#announce();
     });
     await previous.close();
-    this.options.onNotice?.(`Reloaded ${loaded.run.name}.`);
+    this.options.onNotice?.(`Reloaded ${run.name}.`);
   }
 
-  #fail(message: string): void {
-    this.#error = message;
-    this.options.onNotice?.(message);
+  #fail(error: unknown, meaning?: string): void {
+    const message = error instanceof Error ? error.message : String(error);
+    this.#error = meaning ? `${meaning}: ${message}` : message;
+    this.options.onNotice?.(this.#error);
     this.#announce();
   }
 
   #announce(): void {
     for (const listener of this.#listeners) listener();
   }
-}
-
-function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
-function filesOf(error: unknown): string[] {
-  return error instanceof Error && "files" in error && Array.isArray(error.files) ? error.files : [];
 }

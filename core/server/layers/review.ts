@@ -5,8 +5,8 @@ import type { Recording } from "../../recording/recording.ts";
 import { secondsAt, TICKS_PER_SECOND } from "../../wire/time.ts";
 import type { Control, Status } from "../../wire/viewer_messages.ts";
 import type { Layer, Mark, RecordingLayer } from "../../wire/viewer_recordings.ts";
-import { Chronicle, CHRONICLE_KINDS, readTrace } from "../chronicle/chronicle.ts";
-import { MARKED_KINDS, Marks } from "../chronicle/marks.ts";
+import type { Chronicle } from "../chronicle/chronicle.ts";
+import { RecordedPast } from "../chronicle/recorded_past.ts";
 
 /** A recording being played and scrubbed. It simulates nothing, and closes the recording when it is closed. */
 export class Review {
@@ -17,8 +17,7 @@ export class Review {
   #error: string | null = null;
   /** Seeks come faster than they can be made, so only the last is. */
   #wanted: { tick: number; timer: ReturnType<typeof setTimeout> } | undefined;
-  #read: { chronicle: Chronicle; tick: number } | undefined;
-  #reading: Promise<unknown> = Promise.resolve();
+  readonly #past: RecordedPast;
   readonly #clock: Clock;
   readonly #closed = new AbortController();
 
@@ -31,7 +30,11 @@ export class Review {
       step: () => Promise.resolve(this.#go(this.#wanted?.tick ?? this.subject.tick + 1)),
       onError: (error) => this.fail(error),
     });
-    this.#findMarks().catch((error) => this.fail(error));
+    this.#past = new RecordedPast(recording, this.subject.ontology, this.#closed.signal);
+    this.#past.marks.then((marks) => {
+      this.marks = marks;
+      onChange();
+    }, (error) => this.fail(error));
   }
 
   get status(): Status {
@@ -58,26 +61,9 @@ export class Review {
     if (this.#wanted) this.#go(this.#wanted.tick);
   }
 
-  /** The past as it was at the present position. Going back means reading the trace from its start again. */
+  /** The past as it was at the present position. */
   chronicle(): Promise<Chronicle> {
-    const caughtUp = this.#reading.then(async () => {
-      const { tick, ontology } = this.subject;
-      const from = this.#read && this.#read.tick <= tick
-        ? this.#read
-        : { chronicle: new Chronicle(ontology), tick: -1 };
-      const { chronicle } = from, { signal } = this.#closed;
-      this.#read = undefined;
-      await readTrace(this.recording, {
-        ticks: [from.tick + 1, tick],
-        kinds: CHRONICLE_KINDS,
-        note: chronicle.note,
-        signal,
-      });
-      this.#read = { chronicle, tick };
-      return chronicle;
-    });
-    this.#reading = caughtUp.catch(() => {});
-    return caughtUp;
+    return this.#past.at(this.subject.tick);
   }
 
   /** The file is a stranger's, and any reading of it may fail. That is shown, and must not end the server. */
@@ -93,7 +79,7 @@ export class Review {
   async close(): Promise<void> {
     this.#closed.abort();
     clearTimeout(this.#wanted?.timer);
-    await Promise.all([this.#clock.stop(), this.#reading]);
+    await Promise.allSettled([this.#clock.stop(), this.#past.marks]);
     this.recording.close();
   }
 
@@ -111,18 +97,6 @@ export class Review {
       return this.fail(error);
     }
     if (tick >= this.recording.ticks) this.#clock.setPace({ playing: false });
-    this.onChange();
-  }
-
-  async #findMarks(): Promise<void> {
-    const [marks, { signal }] = [new Marks(this.subject.ontology, this.layer.seconds), this.#closed];
-    await readTrace(this.recording, {
-      ticks: [0, this.recording.ticks],
-      kinds: MARKED_KINDS,
-      note: marks.note,
-      signal,
-    });
-    this.marks = marks.all();
     this.onChange();
   }
 }

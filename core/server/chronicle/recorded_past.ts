@@ -1,0 +1,71 @@
+import { setTimeout as yieldToSockets } from "node:timers/promises";
+import type { Ontology } from "../../ontology/ontology.ts";
+import type { Recording } from "../../recording/recording.ts";
+import type { TraceRecord } from "../../wire/report.ts";
+import { secondsAt } from "../../wire/time.ts";
+import type { Mark } from "../../wire/viewer_recordings.ts";
+import { Chronicle, CHRONICLE_KINDS } from "./chronicle.ts";
+import { MARKED_KINDS, Marks } from "./marks.ts";
+
+/** The trace is read this many ticks at a time, so that a long one does not hold the server up. */
+const TICKS_PER_SLICE = 200;
+/** A checkpoint of a busy crowd takes a few megabytes. A longer recording has them further apart. */
+const MAX_CHECKPOINTS = 64;
+const KINDS = [...CHRONICLE_KINDS, ...MARKED_KINDS];
+
+/** Reads a recording's trace through once, for its marks and for checkpoints from which any tick is soon reached. */
+export class RecordedPast {
+  readonly marks: Promise<Mark[]>;
+  /** The chronicles of tick 0 and of every `#spacing` ticks after it. */
+  readonly #checkpoints: Promise<Chronicle>[] = [];
+  readonly #spacing: number;
+  /** The last answer, from which a recording that is playing goes on. */
+  #latest: { tick: number; chronicle: Chronicle } | undefined;
+
+  /** Once `signal` is aborted, whatever has yet to be read rejects. */
+  constructor(private readonly recording: Recording, ontology: Ontology, private readonly signal: AbortSignal) {
+    const { ticks } = recording;
+    this.#spacing = TICKS_PER_SLICE * Math.ceil((ticks + 1) / TICKS_PER_SLICE / MAX_CHECKPOINTS);
+    const marks = new Marks(ontology, secondsAt(ticks));
+    let last = Promise.resolve(new Chronicle(ontology));
+    for (let tick = 0; tick < ticks + this.#spacing; tick += this.#spacing) {
+      last = last.then(async (earlier) => {
+        await yieldToSockets();
+        return await this.#carryOn(earlier, tick - this.#spacing, tick, marks.note);
+      });
+      this.#checkpoints.push(last);
+    }
+    this.marks = last.then(() => marks.all());
+  }
+
+  /** The past as it was at a tick. It is shared, so whoever has more to note takes a copy. */
+  async at(tick: number): Promise<Chronicle> {
+    const index = Math.floor(tick / this.#spacing);
+    const checkpoint = { tick: index * this.#spacing, chronicle: await this.#checkpoints[index] };
+    const latest = this.#latest;
+    const start = latest && latest.tick > checkpoint.tick && latest.tick <= tick ? latest : checkpoint;
+    const chronicle = await this.#carryOn(start.chronicle, start.tick, tick);
+    this.#latest = { tick, chronicle };
+    return chronicle;
+  }
+
+  /** A copy of the chronicle of the tick `after`, brought up to the tick `until`. */
+  async #carryOn(
+    earlier: Chronicle,
+    after: number,
+    until: number,
+    alsoNote?: (record: TraceRecord) => void,
+  ): Promise<Chronicle> {
+    const chronicle = earlier.copy();
+    const first = Math.max(0, after + 1);
+    for (let start = first; start <= until; start += TICKS_PER_SLICE) {
+      if (start > first) await yieldToSockets();
+      this.signal.throwIfAborted();
+      for (const record of this.recording.trace(start, Math.min(until, start + TICKS_PER_SLICE - 1), KINDS)) {
+        chronicle.note(record);
+        alsoNote?.(record);
+      }
+    }
+    return chronicle;
+  }
+}
