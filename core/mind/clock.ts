@@ -6,7 +6,7 @@ import type { Cause } from "../wire/commands.ts";
 import { Meter } from "../wire/meter.ts";
 import { secondsAt, ticksIn } from "../wire/time.ts";
 import { causeOf, type News } from "./causes.ts";
-import { Cancelled, type Scope } from "./scope.ts";
+import { Cancelled, Scope } from "./scope.ts";
 
 const DIRECTOR = "(director)";
 
@@ -43,14 +43,15 @@ export class Clock {
 
   /** Calls back once, in the first later tick in which the condition holds. */
   when(scope: Scope, condition: () => unknown, then: () => void): Stop {
+    const check = (): void => {
+      if (!condition() || !this.#polls.delete(poll)) return;
+      const news = this.evidence!.find(({ type }) => type !== "updated") ?? this.evidence![0];
+      if (news) scope.wake(causeOf(news, this.time));
+      then();
+    };
     const poll = (): void => {
-      const evidence = this.evidence = [] as News[];
-      scope.callBack(() => {
-        if (!condition() || !this.#polls.delete(poll)) return;
-        const news = evidence.find(({ type }) => type !== "updated") ?? evidence[0];
-        if (news) scope.wake(causeOf(news, this.time));
-        then();
-      });
+      this.evidence = [];
+      scope.test(check);
       this.evidence = null;
       this.charge(scope);
     };
@@ -77,6 +78,7 @@ export class Clock {
     deadline?: { seconds: number | undefined; late: Late },
   ): Promise<T | Late> {
     this.charge(scope);
+    Scope.carryOn();
     const ticks = deadline?.seconds === undefined ? undefined : ticksIn(checkSeconds(deadline.seconds, '"timeout"'));
     const { promise, resolve, reject } = Promise.withResolvers<T | Late>();
     const cancel = (): void => {

@@ -1,7 +1,7 @@
 import type { Link } from "./link.ts";
 import type { PerceptFeed, Reader } from "./percept_feed.ts";
 import type { QueuedPercept } from "./percept_queue.ts";
-import { Cancelled, type Scope } from "./scope.ts";
+import { Cancelled, Scope } from "./scope.ts";
 
 type Step = IteratorResult<QueuedPercept, undefined>;
 
@@ -34,6 +34,7 @@ export class PerceptStream implements AsyncIterableIterator<QueuedPercept, undef
 
     this.#hasBegun = true;
     clock.charge(scope);
+    Scope.carryOn();
     const { promise } = this.#waiting = Promise.withResolvers<Step>();
     if (scope.ended) return clock.after(1, () => this.#cancel()), promise;
     if (scope !== this.#scope) {

@@ -23,7 +23,9 @@ export interface Owner {
   fail(error: unknown): void;
 }
 
-const current = new AsyncLocalStorage<Scope>();
+const current = new AsyncLocalStorage<Scope | undefined>();
+/** The scope whose condition is being tested, which stands in for `current`. */
+let testing: Scope | undefined;
 
 /** A stretch of a mind's life. Whatever starts within it, across any awaits, is undone when it ends. */
 export class Scope {
@@ -43,7 +45,13 @@ export class Scope {
   }
 
   static current(): Scope | undefined {
-    return current.getStore();
+    return testing ?? current.getStore();
+  }
+
+  /** Code that is about to wait calls this, in case it is a condition's: what follows the wait needs the scope too. */
+  static carryOn(): void {
+    if (testing) current.enterWith(testing);
+    testing = undefined;
   }
 
   get ended(): boolean {
@@ -59,7 +67,7 @@ export class Scope {
 
   /** The scope in which new work belongs: the running one if it is the same owner's, or else this one. */
   innermost(): Scope {
-    const running = current.getStore();
+    const running = Scope.current();
     return running?.owner === this.owner ? running : this;
   }
 
@@ -72,7 +80,29 @@ export class Scope {
   }
 
   run<T>(code: () => T): T {
-    return current.run(this, code);
+    const interrupted = testing;
+    testing = undefined;
+    try {
+      return current.run(this, code);
+    } finally {
+      testing = interrupted;
+    }
+  }
+
+  /**
+   * As `callBack`, from outside any scope, for a condition that is tested in every tick. Deno notes each `run` in a
+   * table that only a full collection empties, and for conditions that table would grow by megabytes a minute.
+   */
+  test(code: () => unknown): void {
+    testing = this;
+    try {
+      code();
+    } catch (error) {
+      this.owner.fail(error);
+    } finally {
+      if (!testing) current.enterWith(undefined);
+      testing = undefined;
+    }
   }
 
   /** Runs a callback of the owner's for the simulation, which must not be stopped by what it throws. */

@@ -221,7 +221,7 @@ export class Stage<Minds = MindArgs> extends WorldHandle {
 
   #everyTick(code: () => void): void {
     const { clock, root } = this.#backing;
-    root.onEnd(clock.when(root, () => void code(), () => {}));
+    root.onEnd(clock.when(root, () => void root.run(code), () => {}));
   }
 
   #fitting(action: Concept, agent: Ref | undefined): (ended: EndedAction) => boolean {
