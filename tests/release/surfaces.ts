@@ -2,12 +2,14 @@
 import type { Command } from "commander";
 import { createProgram } from "../../core/cli/program.ts";
 import { BUNDLED_CONCEPTS } from "../../core/host/bundled_concepts.ts";
+import { openWorld } from "../../core/host/mod.ts";
 import { apiSurface } from "./api_surface.ts";
 
 export const SURFACES = {
   api: apiSurface,
   concepts: conceptSurface,
   commands: () => commandSurface(createProgram(), "incarna").sort(),
+  routes: routeSurface,
 };
 
 export function snapshotFile(name: string) {
@@ -32,4 +34,12 @@ function commandSurface(command: Command, path: string): string[] {
     ...command.options.map(({ flags, mandatory }) => `${path} ${flags}${mandatory ? " (required)" : ""}`),
     ...command.commands.flatMap((below) => commandSurface(below, `${path} ${below.name()}`)),
   ];
+}
+
+async function routeSurface() {
+  const world = await openWorld("lamplighter", { record: false });
+  await world.close();
+  // The page has a second pattern, for an address that ends in a slash. Hono lists a route once for each handler.
+  const routes = world.app.routes.map(({ method, path }) => `${method} ${path.replace(/:empty.*/, "")}`);
+  return [...new Set(routes)].sort();
 }

@@ -12,4 +12,15 @@ describe("the public surface", () => {
       assert.ok(added.length === 0, `To promise these for good, run "deno task snapshot":\n${added.join("\n")}`);
     });
   }
+
+  it("has each of its routes, and no other, in the table of docs/viewer.md", () => {
+    const page = Deno.readTextFileSync(new URL("../../docs/viewer.md", import.meta.url));
+    const section = page.split(/^## /m).find((text) => text.startsWith("Routes"))!;
+    // A socket is listed without its method.
+    const documented = Array.from(
+      section.matchAll(/^\| `(?:([A-Z]+) )?(\/[^`?]*)/gm),
+      ([, method = "GET", path]) => `${method} ${path.replace(/<(\w+)>/g, ":$1")}`,
+    );
+    assert.deepEqual(documented.sort(), Deno.readTextFileSync(snapshotFile("routes")).trimEnd().split(/\r?\n/));
+  });
 });
