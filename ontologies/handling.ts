@@ -47,7 +47,7 @@ export const PickUp = defineAction("PickUp", {
   doc: 'Lifts a prop, or a person who is sitting or lying. It fails as "taken", "hands full", "too heavy" or "fixed".',
   fields: { item: field.ref(Movable) },
   resources: ["legs", "hands"],
-  requires: [atItem, free],
+  requires: [atItem],
   ensures: [{ of: "item", where: { heldBy: "$actor" } }],
   offeredBy: { of: "item", where: { heldBy: null, fixed: { not: true }, posture: { not: "standing" } } },
 });
@@ -65,7 +65,7 @@ export const Support = defineAction("Support", {
   doc: `Takes someone by the arm, to help them along. It fails as "cannot stand" with one who has to be carried.`,
   fields: { item: field.ref(Body) },
   resources: ["legs", "hands"],
-  requires: [atItem, free],
+  requires: [atItem],
   ensures: [{ of: "item", where: { heldBy: "$actor", hold: "beside" } }],
   offeredBy: { of: "item", where: { heldBy: null } },
 });

@@ -26,13 +26,23 @@ const GRASP_SECONDS = 0.8;
 const RELEASE_SECONDS = 0.4;
 const CLIMB_SECONDS = 1.2;
 
+/** Someone on a bed or a chair can be helped off it, unless it is being moved. */
+function isTaken(world: World, { id, heldBy, hold }: Item): boolean {
+  if (heldBy === null) return false;
+  return hold !== "riding" || !world.get(Body, id) || world.get(Prop, heldBy)?.heldBy !== null;
+}
+
+function unlessTaken({ world, args }: Grasp): string | null {
+  return isTaken(world, world.get(Movable, args.item)!) ? "taken" : null;
+}
+
 function* grasp(action: Grasp, hold: Item["hold"], heaviest: number): Steps {
   const { world, actor } = action;
   const item = world.get(Movable, action.args.item)!;
   function* reserve(): Steps {
     const ours = yield* claimAll(action, world.get(Body, item) ? [item.id, actor.id] : [item.id]);
     if (item.id === actor.id || actor.heldBy !== null) action.fail("unable");
-    if (!ours || item.heldBy !== null) action.fail("taken");
+    if (!ours || isTaken(world, item)) action.fail("taken");
   }
 
   if (loadOf(world, actor.id).length > 0) action.fail("hands full");
@@ -115,9 +125,9 @@ function* drop(action: Execution<typeof Drop>): Steps {
 export default definePlugin({
   name: "carrying",
   actions: [
-    perform(PickUp, pickUp),
+    perform(PickUp, pickUp, { requires: unlessTaken }),
     perform(Tow, (action) => grasp(action, "towed", MOST.towed)),
-    perform(Support, support),
+    perform(Support, support, { requires: unlessTaken }),
     perform(Drop, drop),
 
     perform(Push, function* (action) {

@@ -10,7 +10,7 @@ import { Level } from "../ontology/kernel/level.ts";
 import { Movable, Prop } from "../ontology/kernel/things.ts";
 import { Random } from "../basics/random.ts";
 import type { WorldCommand } from "../wire/commands.ts";
-import { checkStanding, freeSpot } from "../world/placement.ts";
+import { checkResting, checkStanding, freeSpot } from "../world/placement.ts";
 import { checkOpening, checkSpan } from "../world/project_layout.ts";
 import { checkAbilities, checkDampened } from "./abilities.ts";
 import { checkHolder, checkReferences } from "./references.ts";
@@ -117,6 +117,7 @@ function add(state: State, { concept: name, id, values: given, scatter }: Comman
   }
   checkOnItsOwn(state, concept, { ...values, id }, values, subject);
   if (isA(concept, Opening)) author.defer?.(() => checkOpening(store, id, subject));
+  if (isA(concept, Prop)) author.defer?.(() => checkResting(world, id, subject));
   whenBuilt(author, () => {
     const current = store.get(id) ?? values;
     checkReferences(store, name, current, subject);
@@ -124,6 +125,7 @@ function add(state: State, { concept: name, id, values: given, scatter }: Comman
   });
 
   world.add(name, id, values);
+  if (values.heldBy) whenBuilt(author, () => mount(state, id));
   state.trace("add", { by: author.name, id, concept: name, at: store.get(id)!.at });
   const body = store.find(Body, id);
   if (body) state.agents.bind(body);
@@ -147,6 +149,7 @@ function set(state: State, { id, values: given }: Command<"set">, author: Author
 
   const contextBefore = body?.context;
   world.set(id, values);
+  if (values.heldBy) whenBuilt(author, () => mount(state, id));
   state.trace("set", { by: author.name, id, values });
   if (!body) return;
   if ("context" in values) announceContext(state, id, contextBefore as JsonMap, author);
@@ -155,6 +158,13 @@ function set(state: State, { id, values: given }: Command<"set">, author: Author
     if (state.agents.activeBody(id)) state.bodies.subscriptions.fitVisitorInstincts(body);
   }
   if ("mind" in values) state.agents.bind(body);
+}
+
+/** A prop has no hands, so what it holds rests on it, unless that trails behind it. */
+function mount({ store, world }: State, id: string): void {
+  const load = store.find(Movable, id);
+  if (!load?.heldBy || !store.find(Prop, load.heldBy) || ["riding", "towed"].includes(load.hold)) return;
+  world.set(id, { hold: "riding" });
 }
 
 /** During setup nobody has seen the entity yet, so a static property is changed by making it anew. */

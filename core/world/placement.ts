@@ -1,7 +1,7 @@
 import { InputError } from "../basics/input_error.ts";
 import { type JsonMap, show } from "../basics/json.ts";
 import { extent } from "../ontology/kernel/extent.ts";
-import { Movable } from "../ontology/kernel/things.ts";
+import { Movable, Prop } from "../ontology/kernel/things.ts";
 import type { Random } from "../basics/random.ts";
 import { distance, type Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
@@ -21,7 +21,7 @@ export function checkStanding(world: World, body: JsonMap, name: string): void {
   if (body.heldBy !== null) return;
   const { solids } = world.settle();
   const at = world.navigation.grounded(body.at as Vec3);
-  const subject = `${name} at ${show(at[1] === 0 ? [at[0], at[2]] : at)}`;
+  const subject = placed(name, at);
   const solid = boxAt(solids, at, 0);
   if (solid) {
     throw new InputError(`${subject} is inside ${world.store.get(solid.id)?.concept ?? "Wall"} "${solid.id}".`);
@@ -29,6 +29,19 @@ export function checkStanding(world: World, body: JsonMap, name: string): void {
   if (!world.navigation.nearestStanding(at, FLOOR_REACH)) {
     throw new InputError(`${subject} is not on a floor that it can stand on.`);
   }
+}
+
+/** Refuses a prop with no floor beneath it. A fixed one may stand anywhere, as scenery. */
+export function checkResting(world: World, id: string, name: string): void {
+  const prop = world.store.find(Prop, id);
+  if (!prop || prop.fixed || prop.heldBy !== null) return;
+  world.settle();
+  if (world.navigation.groundHeight(prop.at) !== null || world.navigation.nearestStanding(prop.at, FLOOR_REACH)) return;
+  throw new InputError(`${placed(name, prop.at)} is not over any floor. If it is scenery, give it "fixed: true".`);
+}
+
+function placed(name: string, at: Vec3): string {
+  return `${name} at ${show(at[1] === 0 ? [at[0], at[2]] : at)}`;
 }
 
 /** A random place on the free floor of a region, a level or the whole world, for something of this radius. */

@@ -174,6 +174,27 @@ describe("moving people", () => {
       assert.deepEqual([stage.get(Human, "ben")!.posture, stage.get(Human, "ben")!.heldBy], ["lying", "bed"]);
     }, { ben: [{ at: [6, 10], posture: "lying", can: [] }] }));
 
+  it("one who is put in a bed lies on top of it, and can be helped or lifted out unless it is being moved", async () => {
+    const ward: Scene["setup"] = (stage) => {
+      stage.add(Human, { id: "ben", at: [6, 10], heldBy: "bed", posture: "lying" });
+      stage.add(Bed, { id: "bed", at: [6, 10], facing: [0, 1] });
+      stage.add(Human, { id: "cleo", at: [6, 8.5] });
+    };
+    for (const help of [Support, PickUp]) {
+      await person(ward, async (me, stage) => {
+        await me.wait(0.1);
+        assertHeight(stage, "ben", 0.65);
+        assertNear(stage.get(Human, "ben")!.at, [6, 10], 0.01);
+        stage.set(Bed, "bed", { heldBy: "cleo", hold: "towed" });
+        await assertEnds(me.do(help, { item: "ben" }), "precondition: taken");
+        stage.set(Bed, "bed", { heldBy: null });
+        await succeeds(me.do(help, { item: "ben" }));
+        await succeeds(me.do(MoveTo, { target: [2, 10] }));
+        assertNear(stage.get(Human, "ben")!.at, [2, 10], 0.8);
+      });
+    }
+  });
+
   it("of two who take each other's arm at once, one does", async () => {
     const help = (item: string): Plan => (me) => me.do(Support, { item });
     const { ends } = await person(undefined, help("ben"), { ben: [{ at: [6, 10] }, help("ada")] });
