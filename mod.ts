@@ -7,6 +7,7 @@ export type { Happening, Norm, Scene } from "./core/sdk/organisation/model.ts";
 export type { Debrief } from "./core/wire/debrief.ts";
 export type { LevelSettings } from "./core/ontology/kernel/level.ts";
 export { defineScenario } from "./core/sdk/scenario.ts";
+export type { Random } from "./core/basics/random.ts";
 export type { Stage } from "./core/sdk/stage.ts";
 
 // Minds

@@ -57,12 +57,26 @@ const SCHEDULING = {
   overhearers: field.boolean(),
 };
 
+/** Without these, `me.do(…).ok` would be undefined, and pass for a failure. */
+const NOT_YET = Object.fromEntries(["ok", "reason"].map((name) => [name, {
+  get(): never {
+    throw new InputError(`An action has no "${name}" until it has ended. Is an "await" missing?`);
+  },
+}]));
+
 /** A mind's side of its actions. */
 export class Deeds {
   readonly #receivers = new Map<number, (notice: Notice & { handle: number }) => void>();
   readonly #handles = new WeakMap<object, number>();
+  /** The last action that the mind started outside any goal. */
+  #latest: { concept: string; tick: number } | undefined;
 
   constructor(private readonly link: Link) {}
+
+  /** The concept of an action that the mind started in this very tick, outside any goal. */
+  get justStarted(): string | undefined {
+    return this.#latest?.tick === this.link.clock.tick ? this.#latest.concept : undefined;
+  }
 
   receive(notice: Notice & { handle: number }): void {
     this.#receivers.get(notice.handle)?.(notice);
@@ -83,6 +97,7 @@ export class Deeds {
       options: this.#check(options, concept),
     };
     const [scope, handle] = [link.root.innermost(), link.nextSerial()];
+    if (scope === link.root) this.#latest = { concept: concept.name, tick: link.clock.tick };
     const controls = this.controls(handle);
     const listeners: ((feedback: Feedback) => void)[] = [];
     let state: ActionState = "scheduled";
@@ -108,6 +123,7 @@ export class Deeds {
       },
     });
     this.#handles.set(deed, handle);
+    Object.defineProperties(deed, NOT_YET);
     return Object.defineProperty(deed, "state", { get: () => state }) as Deed<Result>;
   }
 

@@ -9,6 +9,7 @@ import { field, type Ref } from "../ontology/field.ts";
 import { InputError } from "../basics/input_error.ts";
 import { checkJson, checkRow, type Json, type JsonMap } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
+import { extent } from "../ontology/kernel/extent.ts";
 import type { Ontology } from "../ontology/ontology.ts";
 import type { Random } from "../basics/random.ts";
 import type { Position, Vec2, Vec3 } from "../basics/space.ts";
@@ -29,6 +30,7 @@ import type { Subscription } from "./subscription.ts";
 
 /** As for MoveTo, in metres. */
 const NEAR_A_PLACE = 0.2;
+const NEAR_AN_ENTITY = 0.5;
 
 export interface AttendOptions<C extends Concept> {
   /** By default, every field that the senses can perceive. */
@@ -251,16 +253,24 @@ export class Me<Params = JsonMap> {
     await this.#mind.ask({ type: "floorPlan" });
   }
 
-  /** The route that MoveTo would take on what it believes now, with its length and expected duration. */
-  route(to: Position, options: { within?: number } = {}): Promise<RouteResult> {
+  /**
+   * The route that MoveTo would take on what it believes now, with its length and expected duration. To an entity
+   * whose place is not in `me.known`, it fails as "unknown place".
+   */
+  route(to: Position | Ref, options: { within?: number } = {}): Promise<RouteResult> {
     checkOptions(options, ["within"], "me.route");
-    const within = checkValue(
-      field.number({ min: 0 }),
-      options.within ?? NEAR_A_PLACE,
-      '"within" of me.route',
-    ) as number;
-    const goal = checkValue(field.position(), to, "The goal of me.route") as Vec3;
-    return this.#mind.ask({ type: "route", to: goal, within, shut: [] });
+    const given = field.number({ min: 0, optional: true });
+    const within = checkValue(given, options.within ?? null, '"within" of me.route') as number | null;
+    const goal = checkValue(field.target(), to, "The goal of me.route") as Vec3 | string;
+    if (typeof goal !== "string") {
+      return this.#mind.ask({ type: "route", to: goal, within: within ?? NEAR_A_PLACE, shut: [] });
+    }
+    const belief = this.#mind.beliefs.get(goal) as Belief & { at?: Vec3; radius?: number; size?: Vec3 } | undefined;
+    if (!belief?.at) return this.wait(0).then(() => ({ ok: false, reason: "unknown place" }));
+    const { fields } = this.ontology.get(belief.concept);
+    const { at, radius = fields.radius?.default, size = fields.size?.default } = belief;
+    const reach = (within ?? NEAR_AN_ENTITY) + this.#link.body.radius + extent({ at, radius, size });
+    return this.#mind.ask({ type: "route", to: at, within: reach, shut: [] });
   }
 
   /** The first wall, closed door or furniture in a direction, within the range of its sight and its field of view. */

@@ -18,6 +18,7 @@ import type { ThinkRequest } from "../wire/requests.ts";
 import { Holdings } from "./holdings.ts";
 import type { RunnerSetting } from "./plugin_runner.ts";
 import type { Scenario } from "./scenario.ts";
+import { Slips } from "./slips.ts";
 import { callSite, describeThrown } from "./thrown.ts";
 
 const MAX_COMMANDS_PER_TICK = 2000;
@@ -30,6 +31,7 @@ export class Minds {
   /** A body's stream and serial numbers carry on from one of its minds to the next. */
   readonly #lives = new WeakMap<object, { random: Random; serial: number }>();
   readonly #holdings: Holdings;
+  readonly #slips: Slips;
   #outbox: ThinkReply["minds"] = [];
 
   constructor(
@@ -39,6 +41,7 @@ export class Minds {
     private readonly setting: RunnerSetting,
   ) {
     this.#holdings = new Holdings(setting.store);
+    this.#slips = new Slips(setting.store);
   }
 
   /** Tells the minds what has happened in this tick, and wakes whatever waits for it. */
@@ -93,6 +96,8 @@ export class Minds {
 
     const conclude = (failed: boolean): void => {
       if (root.ended) return;
+      const { justStarted } = mind.deeds;
+      if (justStarted && !failed) root.run(() => this.#slips.unawaited(name, justStarted));
       root.end();
       this.clock.charge(root);
       this.#running.delete(agent);
@@ -142,6 +147,7 @@ export class Minds {
           `"${agent}" gave more than ${MAX_COMMANDS_PER_TICK} commands in one tick. Await something in the loop.`,
         );
       }
+      this.#slips.review(command);
       this.#outbox.push({ agent, command, ...command.type === "add" && { site: callSite() } });
     };
   }

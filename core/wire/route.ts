@@ -13,5 +13,5 @@ export interface Route {
 /** The answer to a request for a route. `seconds` is null for a body that cannot move. */
 export type RouteResult = ({ ok: true; seconds: number | null } & Route) | {
   ok: false;
-  reason: "unreachable" | "too wide";
+  reason: "unreachable" | "too wide" | "unknown place";
 };
