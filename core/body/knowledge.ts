@@ -24,6 +24,8 @@ export class Knowledge {
   readonly things = new Map<string, EntityRecord>();
   /** Rises whenever `things` changes. */
   thingsVersion = 0;
+  /** Called once, when it next remembers where a thing is. */
+  onNextThing: (() => void) | undefined;
   readonly movers = new MoverPlaces(MAX_PLACES_REMEMBERED);
   /** Those whose place it has had to give up. It may have found them again since. */
   readonly #lost = new Set<string>();
@@ -108,6 +110,8 @@ export class Knowledge {
     this.#dropPlace(id);
     this.things.set(id, { id, concept: name, at, ...this.#outlineOf(id) });
     this.thingsVersion++;
+    this.onNextThing?.();
+    this.onNextThing = undefined;
     if (this.things.size > MAX_PLACES_REMEMBERED) this.dropThing(this.things.keys().next().value!);
   }
 

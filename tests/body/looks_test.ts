@@ -54,6 +54,22 @@ describe("looks", () => {
       },
     }));
 
+  it("for something that does not exist begin when it does, or when the mind believes that it does", () =>
+    rehearse({
+      cast: {
+        ada: [{ at: [2, 10] }, async (me, stage) => {
+          const lamps = me.attend(Lamp, { rate: 1 });
+          await me.wait(2.5);
+          me.believe(Lamp, "imagined", { at: [5, 10] });
+          const missing = (await lamps.next())!;
+          await me.wait(2.5);
+          stage.add(Lamp, { id: "real", at: [5, 10] });
+          const entered = (await lamps.next())!;
+          assert.deepEqual([missing.type, missing.time, entered.id, entered.time], ["missing", 3.1, "real", 6.1]);
+        }],
+      },
+    }));
+
   it("hand out values that no mind can change for another", () =>
     rehearse({
       setup: (stage) => stage.add(Crate, { at: [5, 10] }),

@@ -67,7 +67,8 @@ export class EntityAttention {
     for (const watch of watches) {
       this.#reviewMemories(watch);
       const isIdle = watch.grid.isEmpty && watch.inRange.count === 0 && watch.vanished.length === 0;
-      if (!isIdle) looks.push({ watch, present: [], absent: undefined });
+      if (isIdle) this.#schedule.suspend(watch);
+      else looks.push({ watch, present: [], absent: undefined });
     }
     if (looks.length === first) return;
     if (watcher.senseNames !== watcher.body.senses) {

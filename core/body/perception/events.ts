@@ -4,7 +4,7 @@ import type { JsonMap } from "../../basics/json.ts";
 import type { Vec3 } from "../../basics/space.ts";
 import { ticksIn } from "../../wire/time.ts";
 import type { Simulation } from "../simulation.ts";
-import type { Stimulus } from "./senses.ts";
+import type { Stimulus } from "./stimulus.ts";
 
 const MAX_ONGOING_EVENTS = 10_000;
 

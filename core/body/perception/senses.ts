@@ -1,6 +1,6 @@
 import { type Concept, type EntityRecord, sensesOf } from "../../ontology/concept.ts";
 import type { Json, JsonMap } from "../../basics/json.ts";
-import { distance, type Vec3 } from "../../basics/space.ts";
+import { distance } from "../../basics/space.ts";
 import { type Barrier, NO_SLOT, type Noise } from "../../wire/probes.ts";
 import type { SensorSpec } from "../../wire/replies.ts";
 import { aimAt } from "../aim.ts";
@@ -8,13 +8,7 @@ import type { Dampers } from "../dampers.ts";
 import type { BodyEntity, Simulation } from "../simulation.ts";
 import { Cone } from "./cone.ts";
 import { type Glimpse, Sense } from "./sense.ts";
-
-/** Something to be sensed that is no entity: an event, an action, or the place where an entity used to be. */
-export interface Stimulus {
-  record: EntityRecord;
-  /** The entity that it comes from, whose own bulk is no obstacle. */
-  source?: EntityRecord;
-}
+import { aimOf, sensesFor, type Stimulus } from "./stimulus.ts";
 
 const OUT_OF_RANGE = miss("out of range");
 const OUT_OF_VIEW = miss("out of view");
@@ -154,18 +148,4 @@ export class Senses {
     this.lineOfSightTests++;
     return this.simulation.world.sightlines.barriers(aimAt(observer), aimOf(stimulus), stimulus.source?.id);
   }
-}
-
-const named = new WeakMap<Concept, Set<string>>();
-
-/** The senses that a concept or any of its fields names. */
-function sensesFor(concept: Concept): Set<string> {
-  if (!named.has(concept)) {
-    named.set(concept, new Set([concept, ...Object.values(concept.fields)].flatMap(({ senses }) => senses ?? [])));
-  }
-  return named.get(concept)!;
-}
-
-function aimOf({ record, source }: Stimulus): Vec3 {
-  return aimAt(source?.at === record.at ? source : { at: record.at });
 }

@@ -36,6 +36,7 @@ export interface Watch {
   readonly where: JsonMap | undefined;
   /** 0 until its first look. */
   due: number;
+  isAsleep: boolean;
   readonly inRange: Sightings;
   /** The memories of things that are no longer where they were, and the state of affairs that this holds for. */
   vanished: readonly EntityRecord[];

@@ -6,11 +6,16 @@ import type { BodyEntity } from "../simulation.ts";
 import type { FieldPlanner } from "./field_plan.ts";
 import { Sightings } from "./sightings.ts";
 import { CYCLE_TICKS, type Subscription } from "./subscriptions.ts";
+import type { TargetGrid } from "./target_grid.ts";
 import type { Targets } from "./targets.ts";
 import type { Watch, Watcher } from "./watch.ts";
 
 /** When more bodies than this subscribe in one tick, their second looks come early, each in a phase of its own. */
 const CROWD = 32;
+/** So that a booking which is no longer needed does not hold on to its body for long. */
+const MAX_TICKS_BOOKED_AHEAD = 20;
+/** A tick that no run reaches, though it is still a small integer to V8. */
+const NEVER = 2 ** 30 - 1;
 
 /** Which subscriptions to entities look in which tick. Those that are not due cost nothing. */
 export class WatchSchedule {
@@ -18,6 +23,8 @@ export class WatchSchedule {
   readonly #booked = new Map<number, Watcher[]>();
   /** They look in the coming sense phase. */
   readonly #fresh = new Set<Subscription>();
+  readonly #asleep = new Map<TargetGrid, Set<Watch>>();
+  readonly #stirred: Watcher[] = [];
 
   constructor(
     private readonly store: Store,
@@ -33,37 +40,67 @@ export class WatchSchedule {
   dropped(subscription: Subscription): void {
     if (this.#fresh.delete(subscription)) return;
     const watcher = this.#watchers.get(subscription.observer)!;
-    watcher.watches = watcher.watches.filter((watch) => watch.subscription !== subscription);
+    const dropped = watcher.watches.find((watch) => watch.subscription === subscription)!;
+    watcher.watches = watcher.watches.filter((watch) => watch !== dropped);
+    this.#asleep.get(dropped.grid)?.delete(dropped);
     if (watcher.watches.length === 0) this.#watchers.delete(subscription.observer);
+  }
+
+  /** Skips a watch's looks until the world has something of its concept, or its body remembers one more thing. */
+  suspend(watch: Watch): void {
+    const { watcher } = watch;
+    watch.isAsleep = true;
+    this.#asleep.getOrInsertComputed(watch.grid, () => new Set()).add(watch);
+    watcher.knowledge.onNextThing = () => this.#stirred.push(watcher);
   }
 
   /** Calls back once for each body with watches that are due, and books their next looks. */
   takeDue(tick: number, look: (watches: Watch[]) => void): void {
-    const newcomers = new Set(Array.from(this.#fresh, (subscription) => this.#start(subscription, tick)));
-    const isCrowd = newcomers.size > CROWD;
-    const booked = this.#booked.get(tick) ?? [];
+    const newcomers = new Set(Array.from(this.#fresh, (subscription) => this.#start(subscription)));
     this.#fresh.clear();
-    this.#booked.delete(tick);
-    for (const watcher of newcomers) booked.push(watcher);
-    for (const watcher of booked) {
-      // A booking stays behind when a new subscription brings a body's turn forward.
+    for (const watcher of newcomers) this.#book(watcher, tick);
+    for (const { watches } of this.#stirred.splice(0)) for (const watch of watches) this.#wake(watch, tick);
+    for (const [grid, asleep] of this.#asleep) {
+      if (!grid.isEmpty) {
+        for (const watch of asleep) this.#wake(watch, tick);
+      }
+    }
+
+    for (const watcher of this.#booked.get(tick) ?? []) {
+      // A booking stays behind when a body's turn is brought forward.
       if (watcher.due !== tick) continue;
       const due: Watch[] = [];
-      let next = tick + TICKS_PER_SECOND;
+      let next = watcher.due = NEVER;
       for (const watch of watcher.watches) {
+        if (watch.isAsleep) continue;
         if (watch.due <= tick) {
-          watch.due = nextDue(watch, tick, isCrowd);
+          watch.due = nextDue(watch, tick, newcomers.size > CROWD);
           due.push(watch);
         }
-        next = Math.min(next, watch.due);
+        next = Math.min(next, watch.due, tick + MAX_TICKS_BOOKED_AHEAD);
       }
-      watcher.due = next;
-      if (watcher.watches.length > 0) this.#booked.get(next)?.push(watcher) ?? this.#booked.set(next, [watcher]);
+      this.#book(watcher, next);
       if (due.length > 0) look(due);
     }
+    this.#booked.delete(tick);
   }
 
-  #start(subscription: Subscription, tick: number): Watcher {
+  #book(watcher: Watcher, tick: number): void {
+    if (tick >= watcher.due) return;
+    watcher.due = tick;
+    this.#booked.getOrInsertComputed(tick, () => []).push(watcher);
+  }
+
+  /** It looks next when it would have if it had never slept. */
+  #wake(watch: Watch, tick: number): void {
+    if (!watch.isAsleep) return;
+    watch.isAsleep = false;
+    this.#asleep.get(watch.grid)!.delete(watch);
+    if (watch.due < tick) watch.due += periodOf(watch) * Math.ceil((tick - watch.due) / periodOf(watch));
+    this.#book(watch.watcher, Math.min(watch.due, tick + MAX_TICKS_BOOKED_AHEAD));
+  }
+
+  #start(subscription: Subscription): Watcher {
     const { observer: body, concept, id, rate, source, where } = subscription;
     const watcher = this.#watchers.get(body) ??
       {
@@ -74,7 +111,7 @@ export class WatchSchedule {
         senses: [],
         senseNames: [],
         watches: [],
-        due: 0,
+        due: NEVER,
       };
     const [plans, grid] = [this.planner.for(subscription), this.targets.gridOf(concept)];
     const watch = {
@@ -87,19 +124,22 @@ export class WatchSchedule {
       source,
       where,
       due: 0,
+      isAsleep: false,
       inRange: new Sightings(),
       vanished: [],
       vanishedAsOf: -1,
     };
     watcher.watches = [...watcher.watches, watch];
-    watcher.due = tick;
     this.#watchers.set(body, watcher);
     return watcher;
   }
 }
 
-function nextDue({ rate, due, watcher: { phase } }: Watch, tick: number, isCrowd: boolean): number {
-  if (typeof rate !== "number") return tick + CYCLE_TICKS - (tick + phase) % CYCLE_TICKS;
-  const period = Math.max(1, Math.round(TICKS_PER_SECOND / rate));
-  return due === 0 && isCrowd ? tick + period - (tick + phase) % period : tick + period;
+function nextDue(watch: Watch, tick: number, isCrowd: boolean): number {
+  const period = periodOf(watch), takesPhase = watch.due === 0 && (isCrowd || typeof watch.rate !== "number");
+  return tick + period - (takesPhase ? (tick + watch.watcher.phase) % period : 0);
+}
+
+function periodOf({ rate }: Watch): number {
+  return typeof rate === "number" ? Math.min(NEVER, Math.max(1, Math.round(TICKS_PER_SECOND / rate))) : CYCLE_TICKS;
 }

@@ -28,8 +28,12 @@ export class BoxTable {
     const x = line.x - rows[row + X], z = line.z - rows[row + Z];
     const cos = rows[row + COS], sin = rows[row + SIN];
 
+    // Most lines stay on one side of a wall, which shows without dividing.
+    const across = z * cos - x * sin, goesAcross = dz * cos - dx * sin;
+    if (Math.abs(2 * across + goesAcross) > 2 * rows[row + HALF_WIDTH] + Math.abs(goesAcross)) return MISS;
+
     // Dividing by zero gives infinities of the right sign for a line parallel to a face.
-    const across = z * cos - x * sin, perAcross = 1 / (dz * cos - dx * sin);
+    const perAcross = 1 / goesAcross;
     let middle = -across, reach = perAcross < 0 ? -rows[row + HALF_WIDTH] : rows[row + HALF_WIDTH];
     let enter = Math.max(start, (middle - reach) * perAcross), leave = Math.min(end, (middle + reach) * perAcross);
     if (enter > leave) return MISS;
