@@ -35,6 +35,17 @@ describe("a folder", () => {
   });
 });
 
+describe("an example", () => {
+  it("is installed by its name, which is all that the lock file keeps of its place", async () => {
+    await using shop = new Workshop();
+    await assert.rejects(shop.installer.add("examples/plugins/radio", { from: shop.project }), /"example:radio"\?/);
+    await assert.rejects(shop.installer.add("example:raido"), /no such example\. Did you mean "radio"/);
+    await assert.rejects(shop.installer.add("example:../minds"), /no such example/);
+    await shop.installer.add("example:radio");
+    assert.deepEqual(shop.installer.list().map(({ source, ready }) => [source, ready]), [["example:radio", true]]);
+  });
+});
+
 describe("a git repository", () => {
   it("is fetched at a tag, a branch, or a commit in full or abbreviated", async () => {
     await using shop = new Workshop();

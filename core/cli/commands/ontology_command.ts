@@ -4,8 +4,10 @@ import { InputError } from "../../basics/input_error.ts";
 import { show } from "../../basics/json.ts";
 import { readUserFile } from "../../basics/read_file.ts";
 import { suggest } from "../../basics/suggest.ts";
+import { describeConcept, listConcepts } from "../../ontology/describe_concepts.ts";
 import { MAX_FILE_BYTES } from "../../ontology/owl/limits.ts";
-import { collect } from "../options/scenario_options.ts";
+import { collect } from "../options/flag_values.ts";
+import { print } from "../output/print.ts";
 import { userPath } from "../user_path.ts";
 
 interface ImportFlags {
@@ -30,9 +32,16 @@ Examples:
   incarna ontology import ward.ttl --out ward.ts --event Incident --under Room=Region`;
 
 export function addOntologyCommand(program: Command): void {
-  program.command("ontology").description("turn an OWL ontology into concepts")
-    .addHelpText("after", "\nExample:\n  incarna ontology import pizza.owl --out pizza.ts")
-    .command("import")
+  const ontology = program.command("ontology").description("look up the bundled concepts, or import your own from OWL")
+    .addHelpText(
+      "after",
+      "\nExamples:\n  incarna ontology show Bed\n  incarna ontology import pizza.owl --out pizza.ts",
+    );
+  ontology.command("show").description("list the bundled concepts, or give the fields of one")
+    .argument("[concept]", "such as Bed, MoveTo or Inform")
+    .addHelpText("after", "\nExample:\n  incarna ontology show Tow")
+    .action(showConcepts);
+  ontology.command("import")
     .description("turn an OWL or RDFS ontology into a TypeScript module of concepts")
     .argument("<file>", "the ontology")
     .option("--out <file>", "write the module here, instead of printing it")
@@ -50,6 +59,10 @@ export function addOntologyCommand(program: Command): void {
     .option("--language <code>", "the language of the labels and comments to keep (default: en)")
     .addHelpText("after", IMPORT_HELP)
     .action(runImport);
+}
+
+async function showConcepts(name: string | undefined): Promise<void> {
+  print(name === undefined ? listConcepts(await bundledConcepts()) : describeConcept(await bundledConcept(name)));
 }
 
 async function runImport(
@@ -83,11 +96,15 @@ async function parseUnder(text: string): Promise<[string, Concept]> {
   // An IRI may hold "=", but the name of a concept never does.
   const split = text.lastIndexOf("=");
   if (split < 1) throw new InputError(`--under needs CLASS=CONCEPT, such as Room=Region, not ${show(text)}.`);
-  const { BUNDLED_CONCEPTS } = await import("../../host/bundled_concepts.ts");
-  const bundled = new Map(BUNDLED_CONCEPTS.map((concept) => [concept.name, concept]));
-  const name = text.slice(split + 1);
-  if (!bundled.has(name)) {
-    throw new InputError(`There is no bundled concept ${show(name)}.${suggest(name, bundled.keys())}`);
-  }
-  return [text.slice(0, split), bundled.get(name)!];
+  return [text.slice(0, split), await bundledConcept(text.slice(split + 1))];
+}
+
+async function bundledConcepts(): Promise<readonly Concept[]> {
+  return (await import("../../host/bundled_concepts.ts")).BUNDLED_CONCEPTS;
+}
+
+async function bundledConcept(name: string): Promise<Concept> {
+  const bundled = new Map((await bundledConcepts()).map((concept) => [concept.name, concept]));
+  if (bundled.has(name)) return bundled.get(name)!;
+  throw new InputError(`There is no bundled concept ${show(name)}.${suggest(name, bundled.keys())}`);
 }

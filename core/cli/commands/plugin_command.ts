@@ -4,11 +4,11 @@ import { harmlessText } from "../../sandbox/harmless_text.ts";
 import type { Installer } from "../../sandbox/install/installer.ts";
 import { EXAMPLE_FILE, installedFolder, MANIFEST_FILE, MODULES_FOLDER } from "../../sandbox/install/layout.ts";
 import { isFile } from "../../sandbox/paths.ts";
+import { collect } from "../options/flag_values.ts";
 import { askConsent, describePermissions, warnOfMisspellings } from "../project/plugin_consent.ts";
 import { KINDS, scaffoldPlugin } from "../project/plugin_scaffold.ts";
 import { testPlugin } from "./plugin_test_command.ts";
 import { LIBRARY_FOLDER, linksToLibrary, refreshLibrary } from "../project/project_library.ts";
-import { collect } from "../options/scenario_options.ts";
 import { userFolder } from "../user_path.ts";
 
 interface Flags {
@@ -37,7 +37,10 @@ export function addPluginCommands(program: Command): void {
     .addHelpText("after", "\nExample:\n  incarna plugin test thermal-camera")
     .action(testPlugin);
   plugin.command("add").description("install a plugin in this project, once you agree to its permissions")
-    .argument("<source>", "a folder, a .tgz file, a git URL[#REF], or npm:NAME[@VERSION]")
+    .argument(
+      "<source>",
+      "a folder, a .tgz file, a git URL[#REF], npm:NAME[@VERSION], or example:NAME for one of Incarna's own",
+    )
     .option("--link", "run it from its folder and follow its edits")
     .option(...YES_FLAG).option(...JSON_FLAG)
     .addHelpText("after", "\nExample:\n  incarna plugin add https://example.org/thermal-camera.git#v1.0.0")

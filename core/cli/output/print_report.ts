@@ -2,6 +2,7 @@ import type { RunReport } from "../../host/run_scenario.ts";
 import { harmlessText } from "../../sandbox/harmless_text.ts";
 
 const MAX_METRIC_CHARACTERS = 160;
+const SIGNIFICANT_DIGITS = 6;
 
 /** The report goes to standard output, and its faults to standard error. `unfinished` words an `ended` of "time". */
 export function printReport(report: RunReport, asJson = false, unfinished = "stopped at the time limit of"): void {
@@ -15,7 +16,7 @@ function describe(report: RunReport, unfinished: string): string {
   const { scenario, seed, simSeconds, wallSeconds, ended, hash, metrics, tables = {} } = report;
   const how = { done: "done after", time: unfinished, error: "had errors, and ended after" }[ended];
   const rows = [
-    ...Object.entries(metrics).map(([name, value]) => [name, abridged(JSON.stringify(value))]),
+    ...Object.entries(metrics).map(([name, value]) => [name, abridged(value)]),
     ...Object.entries(tables).map(([name, { length }]) => [name, `${length} rows (--json prints them)`]),
   ];
   const width = rows.reduce((widest, [name]) => Math.max(widest, name.length), 0);
@@ -26,7 +27,14 @@ function describe(report: RunReport, unfinished: string): string {
   ].join("\n");
 }
 
-function abridged(json: string): string {
+function rounded(_key: string, value: unknown): unknown {
+  if (typeof value !== "number" || Number.isInteger(value)) return value;
+  return Math.abs(value) < 10 ** SIGNIFICANT_DIGITS ? Number(value.toPrecision(SIGNIFICANT_DIGITS)) : Math.round(value);
+}
+
+function abridged(value: unknown): string {
+  const json = JSON.stringify(value, rounded);
   if (json.length <= MAX_METRIC_CHARACTERS) return json;
-  return `${json.slice(0, MAX_METRIC_CHARACTERS).toWellFormed()}… (--json prints all ${json.length} characters)`;
+  const { length } = JSON.stringify(value);
+  return `${json.slice(0, MAX_METRIC_CHARACTERS).toWellFormed()}… (--json prints all ${length} characters)`;
 }

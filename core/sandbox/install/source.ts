@@ -1,17 +1,20 @@
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { InputError } from "../../basics/input_error.ts";
 import { readUserFile } from "../../basics/read_file.ts";
 import { isFile, realPath, shownPath } from "../paths.ts";
 import { type Content, MAX_CONTENT_BYTES } from "./content.ts";
 import { MANIFEST_FILE } from "./layout.ts";
 import { archiveContent } from "./sources/archive.ts";
+import { exampleContent, exampleNames } from "./sources/example.ts";
 import { workingContent } from "./sources/folder.ts";
 import { gitContent } from "./sources/git.ts";
 import { npmContent } from "./sources/npm.ts";
 
 const GIT = /^(?:git\+)?((?:(?:https?|ssh|git|file):\/\/|[\w.-]+@[\w.-]+:)[^#]+)(?:#(.*))?$/s;
 const NPM = /^npm:(@?[^@]*)(?:@(.*))?$/s;
-const FORMS = "Give a folder, a .tgz file, a git URL (URL#REF for a branch, tag or commit) or npm:NAME[@VERSION].";
+const EXAMPLE = /^example:(.*)$/s;
+const FORMS =
+  "Give a folder, a .tgz file, a git URL (URL#REF for a branch, tag or commit), npm:NAME[@VERSION] or example:NAME.";
 
 export interface Fetched {
   content: Content;
@@ -20,7 +23,7 @@ export interface Fetched {
 }
 
 export function isLocal(source: string): boolean {
-  return !GIT.test(source) && !NPM.test(source);
+  return !GIT.test(source) && !NPM.test(source) && !EXAMPLE.test(source);
 }
 
 /** Whether two sources differ at most in their ref, their version or the escaping of their URL. */
@@ -36,7 +39,10 @@ export function sameOrigin(one: string, other: string): boolean {
 export function recordedSource(typed: string, from: string, project: string): string {
   if (isLocal(typed)) {
     const path = realPath(resolve(from, typed));
-    if (path === undefined) throw new InputError(`There is no such folder. ${FORMS}`, typed);
+    if (path === undefined) {
+      const hint = exampleNames().includes(basename(typed)) ? `Did you mean "example:${basename(typed)}"?` : FORMS;
+      throw new InputError(`There is no such folder. ${hint}`, typed);
+    }
     return shownPath(project, path).replace(/^(?!\.\.(?:\/|$)|\w:)/, "./");
   }
   const url = URL.parse(typed.replace(/^git\+/, ""));
@@ -51,7 +57,8 @@ export function recordedSource(typed: string, from: string, project: string): st
 
 /** @param resolved What an earlier fetch resolved the source to, to get the very same again. */
 export async function fetchSource(source: string, project: string, resolved: string | null = null): Promise<Fetched> {
-  const [git, npm] = [source.match(GIT), source.match(NPM)];
+  const [git, npm, example] = [source.match(GIT), source.match(NPM), source.match(EXAMPLE)];
+  if (example) return { content: exampleContent(example[1], source), resolved: null };
   if (npm) {
     const { content, version } = await npmContent(npm[1], resolved ?? (npm[2] || "latest"), source);
     return { content, resolved: version };
