@@ -9,7 +9,7 @@ import type { AgentSummary, Fault, MindView } from "../wire/report.ts";
 import { Store } from "../wire/store.ts";
 import { secondsAt } from "../wire/time.ts";
 import type { Block } from "./file/block_reader.ts";
-import { keysBlock, meshBlock, mindBlock, planBlock, showBlock } from "./file/shapes.ts";
+import { type Frame, keysBlock, meshBlock, mindBlock, planBlock, showBlock } from "./file/shapes.ts";
 import type { Recording } from "./recording.ts";
 import { mindAfter } from "./showing/mind_after.ts";
 import { Scene } from "./showing/scene.ts";
@@ -17,6 +17,8 @@ import { IDLE } from "./showing/summary_after.ts";
 
 /** In a crowd, minds take turns to be stored. This is how many keyframes back one is looked for. */
 const MAX_MIND_BLOCKS_SEARCHED = 24;
+/** How many ticks ahead the next poses are looked for. */
+const MAX_SPAN_SEARCHED = 8;
 
 /** One position in a recording, and the world as it was there. Nothing is simulated. */
 export class Playback {
@@ -72,7 +74,8 @@ export class Playback {
     if (!goesOn) { for (const { id } of this.store.entities()) scene.touched.add(id); }
     try {
       this.#play(scene, keyframe, goesOn ? this.#tick + 1 : 0, tick);
-      this.#show(scene);
+      const next = this.#nextWithPoses(tick);
+      this.#show(scene, next && scene.onTheWay(next, tick));
     } catch (error) {
       if (!(error instanceof InputError) || error.place) throw error;
       throw recording.file.damaged(error.problem.replace(/\.$/, ""), keyframe.offset);
@@ -114,10 +117,22 @@ export class Playback {
     }
   }
 
-  #show({ entities, touched }: Scene): void {
+  /** A crowd's frames do not all have poses. Undefined unless a later one's cover this tick. */
+  #nextWithPoses(tick: number): Frame | undefined {
+    for (const block of this.recording.blocks("SHOW")) {
+      if (block.tick < tick) continue;
+      for (const frame of this.recording.read(block, showBlock)) {
+        if (frame.tick >= tick && (frame.moved || frame.span)) return frame.tick > tick ? frame : undefined;
+        if (frame.tick >= tick + MAX_SPAN_SEARCHED) return;
+      }
+    }
+  }
+
+  #show({ entities, touched }: Scene, onTheWay = new Map<string, JsonMap>()): void {
     const { store } = this;
+    for (const id of onTheWay.keys()) touched.add(id);
     for (const id of touched) {
-      const entity = entities.get(id);
+      const entity = onTheWay.has(id) ? { ...entities.get(id)!, ...onTheWay.get(id) } : entities.get(id);
       if (store.get(id) && store.get(id)!.concept !== entity?.concept) store.remove(id);
       if (!entity) continue;
       if (store.get(id)) store.set(id, entity);

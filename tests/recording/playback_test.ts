@@ -92,7 +92,7 @@ describe("a recording, shown without simulating", () => {
 });
 
 describe("a crowd's recording", () => {
-  it("leaves out percepts and every other pose, and the run is the same as an unrecorded one", async () => {
+  it("leaves out percepts and every other pose, which is shown halfway, and the run is the same as an unrecorded one", async () => {
     await using space = hall(`setup(stage) {
       stage.add(Floor, { from: [0, 0], to: [60, 60] });
       for (let i = 0; i < 260; i++) stage.add(Human, { id: "p" + i, at: [1 + i % 20 * 3, 1 + (i - i % 20) / 5], mind: "go" });
@@ -106,9 +106,10 @@ describe("a crowd's recording", () => {
     using recording = Recording.open(path);
     const playback = new Playback(recording);
     const [even, odd, last] = [18, 19, 20].map((tick) => (playback.seek(tick), playback.store.get("p0")!.at));
-    assert.deepEqual(odd, even);
-    assert.notDeepEqual(last, even);
+    assert.ok(Math.hypot(last[0] - even[0], last[2] - even[2]) > 0.1);
+    odd.forEach((part, axis) => assert.ok(Math.abs(part - (even[axis] + last[axis]) / 2) < 1e-9));
     assert.deepEqual(entitiesOf(playback), entitiesOf(run));
+    assert.deepEqual([19, 18].map((tick) => (playback.seek(tick), playback.store.get("p0")!.at)), [odd, even]);
     assert.deepEqual([...recording.trace(0, 20, ["percept"])], []);
   });
 });

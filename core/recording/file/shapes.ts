@@ -73,6 +73,8 @@ const frame = z.object({
   added: z.array(entity).optional(),
   set: z.array(z.tuple([count, z.object({ at: vec3.optional() }).catchall(json)])).optional(),
   moved: z.partialRecord(z.enum(POSE_FIELDS), z.array(z.number())).optional(),
+  /** The ticks that `moved` covers, this one included, if they are more than one. */
+  span: count.optional(),
   trace: z.array(z.object({ t: z.number(), kind: text, agent: text.optional() }).catchall(json)).optional(),
   agents: agents.optional(),
 });

@@ -1,10 +1,12 @@
 import { InputError } from "../../basics/input_error.ts";
-import type { Json } from "../../basics/json.ts";
+import type { Json, JsonMap } from "../../basics/json.ts";
 import type { AgentSummary, Fault, TraceRecord } from "../../wire/report.ts";
 import { type Frame, isNumbers, type Keyframe, STEPS_PER_UNIT, toSteps } from "../file/shapes.ts";
 import { summaryAfter } from "./summary_after.ts";
 
 export type SceneEntity = { id: string; concept: string } & Record<string, Json>;
+
+type Move = [entity: SceneEntity, before: readonly number[], after: number[]];
 
 /** The world at a keyframe, and then as each frame leaves it. */
 export class Scene {
@@ -41,6 +43,21 @@ export class Scene {
     for (const [id, summary] of agents) this.agents.set(id, summary as unknown as AgentSummary);
   }
 
+  /** The places and facings, by id, of those who move in a later frame, at a tick that its span may cover. */
+  onTheWay({ tick: end, span = 1, moved = {} }: Frame, tick: number): Map<string, JsonMap> {
+    const poses = new Map<string, JsonMap>();
+    const share = 1 - (end - tick) / span;
+    for (const name of share > 0 ? ["at", "facing"] as const : []) {
+      for (const [entity, before, after] of this.#moves(name, moved[name] ?? [], { stopAtStranger: true })) {
+        if (this.entities.get(entity.id) !== entity) continue;
+        const between = before.map((part, index) => part + share * (after[index] - part));
+        const length = name === "facing" ? Math.hypot(...between) : 1;
+        if (length > 0) poses.set(entity.id, { ...poses.get(entity.id), [name]: between.map((part) => part / length) });
+      }
+    }
+    return poses;
+  }
+
   #add(entity: SceneEntity): void {
     const copy = { ...entity };
     this.#numbered.push(copy);
@@ -56,11 +73,20 @@ export class Scene {
   }
 
   #move(name: string, steps: readonly number[]): void {
+    for (const [entity, , after] of this.#moves(name, steps)) {
+      entity[name] = after;
+      this.touched.add(entity.id);
+    }
+  }
+
+  /** A later frame's steps may end with entities that have yet to be added. */
+  *#moves(name: string, steps: readonly number[], { stopAtStranger = false } = {}): Generator<Move> {
     for (let next = 0, number = 0; next < steps.length;) {
-      const entity = this.#touch(number += steps[next++]);
-      const before = entity[name];
+      const entity = this.#numbered[number += steps[next++]];
+      if (!entity && stopAtStranger) return;
+      const before = entity?.[name];
       if (!isNumbers(before) || next + before.length > steps.length) throw new InputError("a frame's steps do not fit");
-      entity[name] = before.map((part) => (toSteps(part) + steps[next++]) / STEPS_PER_UNIT);
+      yield [entity, before, before.map((part) => (toSteps(part) + steps[next++]) / STEPS_PER_UNIT)];
     }
   }
 

@@ -25,6 +25,7 @@ export class Camera {
   readonly #stopTrace: () => void;
   #stopPercepts = (): void => {};
   #nextMind = 0;
+  #lastPosed = 0;
 
   constructor(private readonly run: Run, setup: readonly TraceRecord[]) {
     this.#changes = new EntityChanges(run.store);
@@ -37,8 +38,11 @@ export class Camera {
     const { size } = this.#bodies();
     const withPoses = whole || tick % Math.min(MAX_STRIDE, Math.ceil(size / BODIES_PER_STRIDE) || 1) === 0;
     const withAgents = size <= MAX_BODIES_IN_DETAIL && tick % TICKS_PER_SECOND === 0;
+    const span = withPoses ? tick - this.#lastPosed : 0;
+    this.#lastPosed += span;
     const json = JSON.stringify({
       tick,
+      ...span > 1 && { span },
       ...this.#changes.take(withPoses),
       ...withAgents && { agents: this.#agents() },
     });
