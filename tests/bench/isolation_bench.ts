@@ -3,7 +3,7 @@ import { incarnaSide } from "./rooms/incarna_side.ts";
 import { THOUSAND } from "./rooms/plan.ts";
 import { ratios, secondsOf, timeInTurns } from "./sides.ts";
 
-const SCHEDULE = { warmUpTicks: 100, rounds: 4, ticksPerTurn: 100 };
+const SCHEDULE = { warmUpTicks: 200, rounds: 4, ticksPerTurn: 100 };
 
 export default async function measure(): Promise<object> {
   const seconds = secondsOf(SCHEDULE);

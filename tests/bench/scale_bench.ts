@@ -7,8 +7,8 @@ import { ratios, type Schedule, secondsOf, timeInTurns } from "./sides.ts";
 
 export default async function measure(): Promise<object> {
   // One after the other, so that the memory is that of one world.
-  const thousand = await alone(THOUSAND, { warmUpTicks: 200, rounds: 1, ticksPerTurn: 600 });
-  const tenThousand = await alone(TEN_THOUSAND, { warmUpTicks: 40, rounds: 1, ticksPerTurn: 120 });
+  const thousand = await alone(THOUSAND, { warmUpTicks: 200, rounds: 1, ticksPerTurn: 400 });
+  const tenThousand = await alone(TEN_THOUSAND, { warmUpTicks: 60, rounds: 1, ticksPerTurn: 100 });
   return { ...ratios(tenThousand, thousand), thousand, tenThousand };
 }
 

@@ -4,7 +4,7 @@ import { THOUSAND } from "./rooms/plan.ts";
 import { yukaSide } from "./rooms/yuka_side.ts";
 import { ratios, secondsOf, timeInTurns } from "./sides.ts";
 
-const SCHEDULE = { warmUpTicks: 100, rounds: 4, ticksPerTurn: 100 };
+const SCHEDULE = { warmUpTicks: 200, rounds: 4, ticksPerTurn: 100 };
 
 export default async function measure(): Promise<object> {
   const sides = [
