@@ -17,18 +17,17 @@ const panelLayer = Object.assign(document.createElement("div"), { className: "pa
 document.body.append(canvas, tagLayer, panelLayer);
 
 const state = new ViewerState();
-const link = new ServerLink(state);
+new ServerLink(state);
 const graphics = createRenderer(canvas);
 const view = graphics && new SceneView(graphics, tagLayer, state);
-const commands = createCommands(state, (control) => link.send(control), view);
+const commands = createCommands(state, view);
 const workbench = signal<Workbench | null>(null);
 
-const { setSpeed: _, helpOpen: __, ...keyed } = commands;
-listenForKeys(() => [...Object.values(workbench.value?.commands ?? {}), ...Object.values(keyed)]);
+listenForKeys(() => [...Object.values(workbench.value?.commands ?? {}), ...Object.values(commands)]);
 effect(() => {
   const about = state.world.value?.about;
   document.title = about ? `${about.name} · Incarna` : "Incarna";
   if (typeof about?.access !== "string" || workbench.peek()) return;
-  workbench.value = untracked(() => createWorkbench(state, view, about.access === "edit", commands.restart.run));
+  workbench.value = untracked(() => createWorkbench(state, view, about.access === "edit"));
 });
 render(<Panels state={state} commands={commands} view={view} workbench={workbench} />, panelLayer);

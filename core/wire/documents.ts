@@ -1,15 +1,6 @@
 // The shared documents: their keys, and what is said about them beside the y-websocket protocol.
 import type { Vec3 } from "../basics/space.ts";
 
-/** A room is at `/sync/<room>`. */
-export const SYNC_PATH = "/sync";
-/** Answers with the current `Rooms`. */
-export const ROOMS_PATH = "/api/rooms";
-export const EXPORT_PATH = "/api/edits";
-export const LEVEL_PATH = "/api/level";
-export const LINKS_PATH = "/api/links";
-export const PLAYERS_PATH = "/api/players";
-
 /** The map in the scene document. */
 export const EDITS = "edits";
 /** The map in the context document. */

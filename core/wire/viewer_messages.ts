@@ -8,11 +8,6 @@ import type { AgentSummary, Fault, MindView, Timings } from "./report.ts";
 import type { ActionRecord, Series, Timeline } from "./viewer_history.ts";
 import type { Layer, Mark, Travel } from "./viewer_recordings.ts";
 
-/** JSON both ways. */
-export const WORLD_SOCKET = "/socket/world";
-/** Binary frames to the browser, on a socket of their own so that they can be skipped. It takes a `Camera`. */
-export const POSE_SOCKET = "/socket/poses";
-
 /** However fast the world runs, changes and poses are sent no more often than this. */
 export const MIN_FRAME_MS = 33;
 export const MIN_SPEED = 0.1;

@@ -1,9 +1,5 @@
 // What browsers and the server say to each other about recordings and forks.
 
-/** GET downloads the recording of what is shown. PUT opens the one that is sent. */
-export const RECORDING_PATH = "/api/recording";
-/** Lists the `StoredRun`s. */
-export const RECORDINGS_PATH = "/api/recordings";
 export const RECORDING_ENDING = ".rec";
 
 /** What is being shown. Each layer lies over the one from which it was reached, and that one waits. */

@@ -46,13 +46,13 @@ export class Seat {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 
-  /** Takes the first match in the entity list ("/") or the palette ("a"), by keyboard, and closes it again. */
+  /** Takes the first match in the entity list ("/") or the palette ("a"), by keyboard, which closes it again. */
   async choose(drawer: "/" | "a", text: string): Promise<void> {
     await this.press(drawer);
     await this.page.getByRole("searchbox").fill(text);
     await this.page.locator(".drawer button").first().waitFor();
     await this.page.keyboard.press("Enter");
-    await this.press(drawer);
+    await this.page.locator(".drawer").waitFor({ state: "detached" });
   }
 
   async type(name: string, text: string): Promise<void> {

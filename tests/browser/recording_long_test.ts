@@ -66,6 +66,7 @@ describe("a recording in Chromium", { skip: skipWithoutChromium("the recording's
 
   it("goes to a mark, and says why the agent did it", async () => {
     await page.getByTitle(/ada: MoveTo failed/).click();
+    await agent().locator(".failure", { hasText: /locked|unreachable/ }).first().waitFor();
     await agent().getByRole("listitem").filter({ hasText: "MoveTo" }).first().getByText("Why?").first().click();
     await agent().getByText(/For the goal\s*get in/).waitFor();
     await page.getByRole("tab", { name: "Timeline" }).click();

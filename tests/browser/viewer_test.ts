@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "#bdd";
 import type { Browser, Page } from "playwright-core";
 import { serve, type Served } from "../../core/server/serve.ts";
-import { WORLD_SOCKET } from "../../core/wire/viewer_messages.ts";
+import { WORLD_SOCKET } from "../../core/wire/viewer_routes.ts";
 import { eventually, PATIENCE_MS } from "../server/eventually.ts";
 import { ScenarioFolder } from "../server/scenario_folder.ts";
 import { launchChromium, skipWithoutChromium } from "./chromium.ts";
@@ -118,6 +118,25 @@ describe("the viewer in Chromium", { skip: skipWithoutChromium("the viewer's bro
     await eventually(async () => await clock() === "0:00.00");
     await page.getByRole("button", { name: "Step" }).click();
     await eventually(async () => await clock() === "0:00.05");
+  });
+
+  it("takes keys again once an entity has been found", async () => {
+    await page.keyboard.press("/");
+    await page.getByRole("searchbox").fill("bob");
+    await page.locator(".drawer li").filter({ hasText: "ada" }).waitFor({ state: "detached" });
+    await page.keyboard.press("Enter");
+    await page.getByRole("heading", { name: "<i>Bob</i>" }).waitFor();
+    await page.keyboard.press(".");
+    await eventually(async () => await clock() === "0:00.10");
+    await page.keyboard.press("Escape");
+  });
+
+  it("frames a building that a save has made larger, while the camera has not been moved", async () => {
+    const { x } = await placeOf("bob");
+    scenario.save(office(2));
+    await eventually(async () => await page.locator(".tag.plain").count() === 4 && (await placeOf("bob")).x !== x);
+    scenario.save(office(0));
+    await eventually(async () => await page.locator(".tag.plain").count() === 2 && (await placeOf("bob")).x === x);
   });
 
   it("shows a broken save, and keeps the camera over a good one", async () => {

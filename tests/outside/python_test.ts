@@ -4,7 +4,9 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { after, before, describe, it } from "#bdd";
+import { Hono } from "hono";
 import { connect } from "incarna/client";
+import { openWorld } from "incarna/host";
 import { CHECKOUT, INCARNA } from "../support/cli.ts";
 
 const CLIENT = `${CHECKOUT}clients/python`;
@@ -47,6 +49,29 @@ describe("the Python client", { skip }, () => {
     const output = await python("eavesdropper.py", link, "4");
     assert.match(output, /^\d+\.\d s: arrived\nlocked: near\noverheard sally tell mike: the door code is \d{4}\n$/);
     assert.equal(await python("eavesdropper.py", link, "4"), output);
+  });
+
+  it("finds a world that is mounted under a prefix", async () => {
+    const world = await openWorld(`${CLIENT}/two_doors.ts`, { record: false });
+    const app = new Hono().route("/lab/sim", world.app);
+    const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, app.fetch);
+    const claim = `
+import asyncio, sys
+from incarna import connect
+
+async def main() -> None:
+    for link in sys.argv[1:]:
+        async with connect(link) as world:
+            print((await world.claim("ada")).id)
+
+asyncio.run(main())`;
+    try {
+      const { edit } = world.links(`http://127.0.0.1:${server.addr.port}/lab/sim`);
+      assert.equal(await python("-c", claim, edit, edit.replace("/?", "?")), "ada\nada\n");
+    } finally {
+      await world.close();
+      await server.shutdown();
+    }
   });
 
   it("raises the server's errors, asks for a body and the schema, and resumes a lost connection", async () => {

@@ -11,7 +11,7 @@ import { Sockets } from "../../core/server/http/sockets.ts";
 import { newTokens, playerToken } from "../../core/server/http/tokens.ts";
 import { MAX_BUFFERED_BYTES } from "../../core/server/feed/viewer_peer.ts";
 import { decodeFrame } from "../../core/wire/viewer_frames.ts";
-import { POSE_SOCKET, WORLD_SOCKET } from "../../core/wire/viewer_messages.ts";
+import { POSE_SOCKET, WORLD_SOCKET } from "../../core/wire/viewer_routes.ts";
 import { eventually } from "./eventually.ts";
 import { pacingScenario, ScenarioFolder } from "./scenario_folder.ts";
 

@@ -1,5 +1,6 @@
 import { decodeFrame, type Frame } from "../../core/wire/viewer_frames.ts";
-import { POSE_SOCKET, type ServerMessage, type Status, WORLD_SOCKET } from "../../core/wire/viewer_messages.ts";
+import type { ServerMessage, Status } from "../../core/wire/viewer_messages.ts";
+import { POSE_SOCKET, WORLD_SOCKET } from "../../core/wire/viewer_routes.ts";
 import { eventually } from "./eventually.ts";
 
 type MessageOf<T> = Extract<ServerMessage, { type: T }>;

@@ -129,6 +129,43 @@ describe("a browser's area of interest", () => {
       assert.deepEqual([hidden, entity.colour], [false, null]);
     }));
 
+  it("hides a crate that is moved far away, but not one so long that it may reach into the picture", () =>
+    watch(async (run, tick) => {
+      const audience = new Audience().look([10, 0, 10], 30);
+      const sizes = { short: [1, 1, 1], long: [30, 1, 1] };
+      for (const [id, size] of Object.entries(sizes)) {
+        run.submit({ type: "add", concept: "Crate", id, values: { at: [size[0] + 60, 60], size } }, "the test");
+      }
+      await tick(audience);
+      run.submit({ type: "set", id: "short", values: { at: [35, 14] } }, "the test");
+      run.submit({ type: "set", id: "long", values: { at: [35, 10] } }, "the test");
+      await tick(audience);
+      assert.deepEqual(Object.keys(sizes).map((id) => audience.state.world.value.get(id).hidden), [true, false]);
+      assert.ok(audience.pixelOf([20, 0, 10]).inPicture);
+    }));
+
+  it("keeps the poses from a restarted server that come before its world", () =>
+    withRun(SQUARE, async (run) => {
+      const audience = new Audience();
+      const before = new Feed(run, 1, null);
+      before.send([audience.peer], [audience.poses]);
+      // The page knows a gap in the serial numbers, which the next server fills.
+      run.submit({ type: "remove", id: "far" }, "the test");
+      await run.step();
+      before.send([audience.peer], [audience.poses]);
+      audience.state.motion.reset();
+      const after = new Feed(run, 1, null);
+      for (let ticks = 0; ticks < 30; ticks++) await run.step();
+      after.send([], [audience.poses]);
+      after.send([audience.peer], []);
+      audience.look([60, 0, 60], 330);
+      for (let ticks = 0; ticks < 10; ticks++) {
+        await run.step();
+        after.send([audience.peer], [audience.poses]);
+        checkPicture(run, audience);
+      }
+    }));
+
   it("is told over the sockets, which refuse a malformed camera and stay open", async () => {
     const served = await serveScript(SQUARE);
     try {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, describe, it } from "#bdd";
 import { replayRecording } from "../../core/host/replay.ts";
+import { Recording } from "../../core/recording/recording.ts";
 import { entityAt, Peer, worldAt } from "../collab/peer.ts";
 import { playerLink } from "../inspect/harness.ts";
 import { script } from "../support/script.ts";
@@ -143,6 +144,23 @@ describe("rewinding and forking a served run, over real sockets", () => {
     Deno.writeFileSync(join(scenario.folder, "got.rec"), download);
     const report = await replayRecording(join(scenario.folder, "got.rec"));
     assert.deepEqual([report.faults, report.incomplete, report.metrics["ada.gotIn"]], [[], undefined, false]);
+  });
+
+  it("closes the file after a download that is given up, and after a request for its headers alone", async () => {
+    const { close } = Recording.prototype;
+    let closed = 0;
+    Recording.prototype.close = function () {
+      closed++;
+      close.call(this);
+    };
+    try {
+      for (const method of ["GET", "HEAD"]) {
+        await (await fetch(at(served.edit, "/api/recording"), { method })).body?.cancel();
+      }
+      await eventually(() => closed === 2);
+    } finally {
+      Recording.prototype.close = close;
+    }
   });
 
   it("opens an earlier run from its list", async () => {

@@ -4,7 +4,7 @@ import { after, before, describe, it } from "#bdd";
 import { serve, type Served } from "../../core/server/serve.ts";
 import { MAX_MESSAGE_CHARACTERS } from "../../core/server/http/sockets.ts";
 import { TICK_SECONDS } from "../../core/wire/time.ts";
-import { WORLD_SOCKET } from "../../core/wire/viewer_messages.ts";
+import { WORLD_SOCKET } from "../../core/wire/viewer_routes.ts";
 import { eventually } from "./eventually.ts";
 import { at, FakeViewer } from "./fake_viewer.ts";
 import { pacingScenario, ScenarioFolder } from "./scenario_folder.ts";

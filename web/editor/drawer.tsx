@@ -11,7 +11,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** A searchable list beside the tools. The arrow keys walk it, Enter takes the first match, and Escape closes it. */
+/** A searchable list beside the tools. Arrow keys walk it. Enter takes the first match and, like Escape, closes it. */
 export function Drawer({ editor, label, prompt, query, children }: Props): VNode {
   const search = useRef<HTMLInputElement>(null);
   // At once, or the first letters typed would be taken for shortcuts.
@@ -19,9 +19,12 @@ export function Drawer({ editor, label, prompt, query, children }: Props): VNode
   const onKeyDown = (event: KeyboardEvent): void => {
     const stops = [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>("input, button")];
     const index = stops.indexOf(event.target as HTMLElement);
-    if (event.key === "Escape") editor.drawer.value = null;
-    else if (event.key === "Enter" && index === 0) stops[1]?.click();
-    else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
+    const takesFirst = event.key === "Enter" && index === 0 && stops.length > 1;
+    if (takesFirst) stops[1].click();
+    if (takesFirst || event.key === "Escape") {
+      editor.drawer.value = null;
+      document.querySelector("canvas")?.focus();
+    } else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
       stops[index + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
     } else return;
     event.preventDefault();

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { CONCEPT } from "../../core/wire/documents.ts";
+import { nameOf } from "../model/replica.ts";
 import { Drawer, matchesQuery } from "./drawer.tsx";
 import type { Editor } from "./editor.ts";
 import { revertEntity } from "./operations.ts";
@@ -66,6 +67,6 @@ function rowsOf(editor: Editor): Row[] {
     const mark = refused.has(id) ? "refused" : concept === null ? "removed" : concept ? "added" : own ? "edited" : "";
     const label = entity?.label ?? own?.get("label");
     const lineage = editor.concept(entity?.concept ?? concept)?.lineage ?? [];
-    return { id, name: typeof label === "string" ? label : id, lineage, mark };
+    return { id, name: nameOf({ id, label }), lineage, mark };
   });
 }

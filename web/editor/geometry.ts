@@ -2,6 +2,7 @@
 import { type Concept, isA } from "../../core/ontology/concept.ts";
 import type { Json, JsonMap } from "../../core/basics/json.ts";
 import type { Vec2, Vec3 } from "../../core/basics/space.ts";
+import { numberIn } from "../model/replica.ts";
 
 const SMALLEST_OUTLINE = 0.4;
 const OPENING_DEPTH = 0.3;
@@ -70,12 +71,17 @@ export function outlineOf(placed: Placed): Vec3[] | null {
   const [{ concept, values }, ends, centre] = [placed, endsOf(placed), centreOf(placed)];
   if (!centre) return null;
   if (ends && isA(concept, "Wall")) {
-    return rectangle(centre, directionIn(offset(...ends)), apart(...ends), numberOr(values.thickness, OPENING_DEPTH));
+    return rectangle(
+      centre,
+      directionIn(offset(...ends)),
+      apart(...ends),
+      numberIn(values, "thickness", OPENING_DEPTH),
+    );
   }
   if (ends) return rectangle(centre, [1, 0], ...offset(...ends));
   const facing = directionIn(values.facing);
-  if (isA(concept, "Opening")) return rectangle(centre, facing, OPENING_DEPTH, numberOr(values.width, 1));
-  const across = 2 * numberOr(values.radius, 0);
+  if (isA(concept, "Opening")) return rectangle(centre, facing, OPENING_DEPTH, numberIn(values, "width", 1));
+  const across = 2 * numberIn(values, "radius", 0);
   const [length, , width] = isPlace(values.size) ? values.size : [across, 0, across];
   return rectangle(centre, facing, Math.max(SMALLEST_OUTLINE, length), Math.max(SMALLEST_OUTLINE, width));
 }
@@ -119,10 +125,6 @@ export function directionIn(value: Json | undefined): Vec2 {
 /** A facing is rounded on its way to the browser, and turn after turn would add that up. */
 function roundAngle(radians: number): number {
   return Math.round(radians / ANGLE_PRECISION) * ANGLE_PRECISION;
-}
-
-function numberOr(value: Json | undefined, otherwise: number): number {
-  return typeof value === "number" ? value : otherwise;
 }
 
 function rectangle(centre: Vec3, [x, z]: Vec2, length: number, width: number): Vec3[] {

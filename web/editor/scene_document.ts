@@ -34,7 +34,7 @@ export class SceneDocument {
   #changes = 0;
   readonly #inherited: string[] = [];
 
-  constructor(readonly room: string, canWrite: boolean) {
+  constructor(readonly room: string, mayWrite: boolean) {
     const provider = this.provider = connect(room, this.#doc);
     provider.messageHandlers[MESSAGE.saved] = (_, from) => this.#confirm(decoding.readVarUint(from));
     provider.messageHandlers[MESSAGE.notes] = (_, from) => {
@@ -50,7 +50,7 @@ export class SceneDocument {
     for (const event of ["stack-item-added", "stack-item-popped"] as const) {
       this.#history.on(event, () => this.revision.value++);
     }
-    if (canWrite) this.#inherit();
+    if (mayWrite) this.#inherit();
   }
 
   get saveState(): SaveState {

@@ -1,6 +1,6 @@
 // Files that go into and come out of the viewer.
-import { EXPORT_PATH, LEVEL_PATH } from "../../core/wire/documents.ts";
-import { RECORDING_ENDING, RECORDING_PATH } from "../../core/wire/viewer_recordings.ts";
+import { EDITS_PATH, LEVEL_PATH, RECORDING_PATH } from "../../core/wire/viewer_routes.ts";
+import { RECORDING_ENDING } from "../../core/wire/viewer_recordings.ts";
 import { ask } from "../link/api.ts";
 import type { Editor } from "./editor.ts";
 
@@ -19,7 +19,7 @@ export function save(href: string, download: string): void {
 
 export function exportEdits(editor: Editor): Promise<void> {
   return editor.attempt("Exporting…", async () => {
-    const href = URL.createObjectURL(await (await ask(EXPORT_PATH)).blob());
+    const href = URL.createObjectURL(await (await ask(EDITS_PATH)).blob());
     save(href, `${editor.state.world.value?.about.name}.edits.json`);
     URL.revokeObjectURL(href);
   });

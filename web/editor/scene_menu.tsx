@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import { RECORDINGS_PATH, type StoredRun } from "../../core/wire/viewer_recordings.ts";
+import type { StoredRun } from "../../core/wire/viewer_recordings.ts";
+import { RECORDINGS_PATH } from "../../core/wire/viewer_routes.ts";
 import { ask } from "../link/api.ts";
 import { Icon } from "../panels/icon.tsx";
 import { RecordingItems } from "../recording/recording_items.tsx";
@@ -8,7 +9,6 @@ import type { Editor } from "./editor.ts";
 import { MenuItem, SCENE_MENU } from "./menu_item.tsx";
 import type { SaveState } from "./scene_document.ts";
 import { chooseFile, exportEdits, LEVEL_ENDINGS, useLevel } from "./scene_files.ts";
-import type { Workbench } from "./workbench.ts";
 
 const SAVE_STATES: Record<SaveState, [name: string, meaning: string]> = {
   connecting: ["Opening…", "The edits are being fetched."],
@@ -32,7 +32,8 @@ export function SaveStatus({ editor }: { editor: Editor }): VNode {
 }
 
 /** What can be done with the scene as a whole. */
-export function SceneMenu({ bench: { editor, restart } }: { bench: Workbench }): VNode {
+export function SceneMenu({ editor }: { editor: Editor }): VNode {
+  const restart = (): void => editor.state.send({ type: "restart" });
   const scene = editor.scene.value;
   const level = scene?.notes.value?.level ?? null;
   const revert = (): void => {

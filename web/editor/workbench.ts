@@ -11,17 +11,11 @@ export interface Workbench {
   commands: EditorCommands;
   /** Null where the world cannot be drawn. */
   gestures: Gestures | null;
-  restart(): void;
 }
 
-export function createWorkbench(
-  state: ViewerState,
-  view: SceneView | null,
-  mayWrite: boolean,
-  restart: () => void,
-): Workbench {
+export function createWorkbench(state: ViewerState, view: SceneView | null, mayWrite: boolean): Workbench {
   const editor = new Editor(state, mayWrite);
   const gestures = view && new Gestures(editor, view);
   listenForDrops(editor);
-  return { editor, gestures, restart, commands: createEditorCommands(editor, gestures) };
+  return { editor, gestures, commands: createEditorCommands(editor, gestures) };
 }

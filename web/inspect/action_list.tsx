@@ -8,8 +8,6 @@ import { formatTime } from "../panels/format.ts";
 import { Why } from "./why.tsx";
 import { formatArguments } from "./wording.ts";
 
-const INDENT_PIXELS = 10;
-
 interface Row {
   id: number;
   concept: string;
@@ -45,10 +43,11 @@ function ActionRow({ state, row }: { state: ViewerState; row: Row }): VNode {
   const { ontology } = state.world.value!.store;
   const { asked } = state.inspection;
   const open = asked.value === id && record !== undefined;
+  const reason = record?.outcome?.reason ?? undefined;
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => void (open && item.current?.scrollIntoView({ block: "nearest" })), [open]);
   return (
-    <li ref={item} class={row.state} style={{ marginLeft: `${INDENT_PIXELS * depth}px` }}>
+    <li ref={item} class={row.state} style={{ "--depth": depth }}>
       <div class="row">
         <strong>{concept}</strong>
         <span class={`chip ${row.state}`}>{row.state}</span>
@@ -63,6 +62,7 @@ function ActionRow({ state, row }: { state: ViewerState; row: Row }): VNode {
           Why?
         </button>
       </div>
+      {row.state === "failed" && !open && <div class="failure clipped" title={reason}>{reason}</div>}
       <div class={open ? "note" : "note clipped"}>{formatArguments(ontology, concept, args)}</div>
       {open && <Why action={record} ontology={ontology} />}
     </li>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Series } from "../../core/wire/viewer_history.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
-import { formatTime, formatValue } from "../panels/format.ts";
+import { formatClock, formatValue } from "../panels/format.ts";
 
 /** Each metric that is a number or a truth value, from the start of the run until now. */
 export function Charts({ state }: { state: ViewerState }): VNode {
@@ -52,7 +52,7 @@ function Chart({ series: { name, points }, now, latest }: { series: Series; now:
       </svg>
       <div class="chart-axis">
         <span>0:00</span>
-        <span>{formatTime(end).slice(0, -3)}</span>
+        <span>{formatClock(end)}</span>
       </div>
     </figure>
   );

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { type Concept, type Condition, sensesOf } from "../../core/ontology/concept.ts";
 import type { FieldSpec } from "../../core/ontology/field.ts";
 import type { Ontology } from "../../core/ontology/ontology.ts";
+import { isNeeded } from "../editor/new_values.ts";
 import { formatValue } from "../panels/format.ts";
 
 interface Props {
@@ -56,13 +57,7 @@ export function ConceptPage({ ontology, concept, onChoose }: Props): VNode {
               <tr key={field}>
                 <th scope="row">{field}</th>
                 <td>{spellType(spec)} {spec.of && links([spec.of])}</td>
-                <td>
-                  {spec.computed
-                    ? "computed"
-                    : spec.optional || "default" in spec
-                    ? formatValue(spec.default)
-                    : "needed"}
-                </td>
+                <td>{spellDefault(spec)}</td>
                 <td>{sensesOf(concept, field).join(", ") || "–"}</td>
                 <td>{spec.doc}</td>
               </tr>
@@ -77,6 +72,11 @@ export function ConceptPage({ ontology, concept, onChoose }: Props): VNode {
 function spellType({ type, many, symbols, unit, min, max }: FieldSpec): string {
   const range = min === undefined && max === undefined ? "" : ` ${min ?? "…"} to ${max ?? "…"}`;
   return `${many ? "list of " : ""}${symbols?.join(" | ") ?? type}${range}${unit ? ` ${unit}` : ""}`;
+}
+
+function spellDefault(spec: FieldSpec): string {
+  if (spec.computed) return "computed";
+  return isNeeded(spec) ? "needed" : formatValue(spec.default);
 }
 
 function spellCondition({ of, where = {}, within }: Condition): string {

@@ -7,7 +7,6 @@ import { OntologyBrowser } from "./ontology_browser.tsx";
 import { Parameters } from "./parameters.tsx";
 import { TimeSpent } from "./time_spent.tsx";
 import { Timeline } from "./timeline.tsx";
-import { useKey } from "./use_key.ts";
 
 const HEIGHTS = { closed: "36px", open: "clamp(170px, 30vh, 300px)", strip: "var(--scrubber-height)" };
 
@@ -23,9 +22,9 @@ const ARROWS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 /** The pages along the bottom. The server sends a page's data only while it is open. `children` lies above them. */
 export function Dock({ state, children }: { state: ViewerState; children: VNode | null }): VNode {
   const [current, setCurrent] = useState(0);
-  const [open, setOpen] = useState(false);
+  const { dockOpen } = state.inspection;
+  const open = dockOpen.value;
   const { name, topic, Page } = TABS[current];
-  useKey("i", () => setOpen(!open));
   useLayoutEffect(() => {
     state.inspection.topic.value = open ? topic : null;
     const heights = [open ? HEIGHTS.open : HEIGHTS.closed, children ? HEIGHTS.strip : "0px"];
@@ -33,7 +32,7 @@ export function Dock({ state, children }: { state: ViewerState; children: VNode 
   }, [open, topic, Boolean(children)]);
 
   const show = (index: number): void => {
-    setOpen(!open || index !== current);
+    dockOpen.value = !open || index !== current;
     setCurrent(index);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -67,7 +66,7 @@ export function Dock({ state, children }: { state: ViewerState; children: VNode 
           aria-label="Analysis pages"
           aria-expanded={open}
           title={`${open ? "Collapse" : "Expand"} (I)`}
-          onClick={() => setOpen(!open)}
+          onClick={() => dockOpen.value = !open}
         >
           <svg viewBox="0 0 20 20" aria-hidden="true">
             <path d={open ? "M5 8l5 5 5-5" : "M5 12l5-5 5 5"} />

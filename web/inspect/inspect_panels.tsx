@@ -7,7 +7,6 @@ import { PlayerPanel } from "../player/player_panel.tsx";
 import { LayerBanner } from "../recording/layer_banner.tsx";
 import { Scrubber } from "../recording/scrubber.tsx";
 import { Dock } from "./dock.tsx";
-import { useKey } from "./use_key.ts";
 
 /** The dock and the banners for someone who watches, or the one panel of a player. */
 export function InspectPanels({ state, commands, bench }: PanelProps & { bench: Workbench | null }): VNode | null {
@@ -16,13 +15,6 @@ export function InspectPanels({ state, commands, bench }: PanelProps & { bench: 
     effect(() => {
       if (state.player !== null && state.selected.value !== state.player) state.selected.value = state.player;
     }), [state]);
-  useKey("b", () => state.summary && state.showBeliefs(!state.inspection.asBelieved.value));
-  useKey("t", () => {
-    const id = state.summary ? state.selected.value : state.driving.value;
-    if (id !== null && state.canControl && state.live) {
-      state.send({ type: id === state.driving.value ? "release" : "take", id });
-    }
-  });
 
   const { player, believer, recording, driving: { value: driven } } = state;
   if (!state.world.value) return null;
@@ -34,7 +26,7 @@ export function InspectPanels({ state, commands, bench }: PanelProps & { bench: 
         {believer !== null && (
           <p>
             The world as {believer} believes it
-            <button type="button" onClick={() => state.showBeliefs(false)}>Show the truth</button>
+            <button type="button" onClick={() => state.inspection.asBelieved.value = false}>Show the truth</button>
           </p>
         )}
         {driven !== null && driven !== state.selected.value && (

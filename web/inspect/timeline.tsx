@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Timeline as Lanes, TimelineSpan } from "../../core/wire/viewer_history.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
-import { formatTime } from "../panels/format.ts";
+import { formatClock } from "../panels/format.ts";
 
 const LANE_PIXELS = 44;
 const ROW_PIXELS = 19;
@@ -39,9 +39,7 @@ export function Timeline({ state }: { state: ViewerState }): VNode {
           {WINDOWS.map(({ label }, index) => <option key={label} selected={index === zoom}>{label}</option>)}
         </select>
         <div>
-          {marks.map((time) => (
-            <time key={time} style={{ left: `${scale(time)}%` }}>{formatTime(time).slice(0, -3)}</time>
-          ))}
+          {marks.map((time) => <time key={time} style={{ left: `${scale(time)}%` }}>{formatClock(time)}</time>)}
         </div>
       </div>
       <div class="lanes">

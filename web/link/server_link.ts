@@ -1,6 +1,7 @@
 import { effect } from "@preact/signals";
 import { decodeFrame } from "../../core/wire/viewer_frames.ts";
-import { POSE_SOCKET, type ViewerMessage, WORLD_SOCKET } from "../../core/wire/viewer_messages.ts";
+import type { ViewerMessage } from "../../core/wire/viewer_messages.ts";
+import { POSE_SOCKET, WORLD_SOCKET } from "../../core/wire/viewer_routes.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
 import { socketAddress } from "./api.ts";
 
@@ -19,12 +20,12 @@ export class ServerLink {
 
   constructor(private readonly state: ViewerState) {
     this.#connect();
-    state.send = (message) => this.send(message);
+    state.send = (message) => this.#send(message);
     // Each connection begins with a world, which says whether this link may inspect at all.
     effect(() => {
       if (!state.world.value || state.player !== null) return;
       const { asked, topic } = state.inspection;
-      this.send({ type: "inspect", id: state.selected.value, action: asked.value, topic: topic.value });
+      this.#send({ type: "inspect", id: state.selected.value, action: asked.value, topic: topic.value });
     });
     effect(() => {
       for (const signal of [state.camera, state.selected, state.driving, state.aim]) signal.value;
@@ -32,7 +33,7 @@ export class ServerLink {
     });
   }
 
-  send(message: ViewerMessage): void {
+  #send(message: ViewerMessage): void {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
   }
 
@@ -49,7 +50,7 @@ export class ServerLink {
   #connect(): void {
     const [world, poses] = [open(WORLD_SOCKET), open(POSE_SOCKET)];
     [this.#socket, this.#poses] = [world, poses];
-    this.state.forgetFrames();
+    this.state.motion.reset();
     world.onopen = poses.onopen = () => this.#sendCamera();
     world.onmessage = ({ data }) => {
       this.state.receive(JSON.parse(data));

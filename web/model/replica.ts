@@ -121,7 +121,7 @@ function fieldsOf(concept: Concept, pose: Pose): JsonMap {
   return Object.fromEntries(Object.entries(pose).filter(([name]) => isPoseField(concept, name)));
 }
 
-export function nameOf({ id, label }: EntityRecord): string {
+export function nameOf({ id, label }: { id: string; label?: unknown }): string {
   return typeof label === "string" ? label : id;
 }
 
@@ -130,7 +130,7 @@ export function hasSense({ senses }: EntityRecord, sense: string): boolean {
 }
 
 /** A field that the viewer reads if the entity has it, and has it as a number. */
-export function numberIn(entity: EntityRecord, name: string, otherwise: number): number {
-  const value = entity[name];
+export function numberIn(values: JsonMap, name: string, otherwise: number): number {
+  const value = values[name];
   return typeof value === "number" ? value : otherwise;
 }

@@ -1,11 +1,9 @@
 import { computed, signal } from "@preact/signals";
-import type { Vec3 } from "../../core/basics/space.ts";
+import { isA } from "../../core/ontology/concept.ts";
 import type { AgentSummary } from "../../core/wire/report.ts";
-import { TICK_SECONDS } from "../../core/wire/time.ts";
 import type { Frame } from "../../core/wire/viewer_frames.ts";
 import {
   type Camera,
-  MIN_FRAME_MS,
   playedBy,
   type Results,
   type SeatView,
@@ -14,14 +12,11 @@ import {
   type ViewerMessage,
 } from "../../core/wire/viewer_messages.ts";
 import type { LiveLayer, Mark, RecordingLayer } from "../../core/wire/viewer_recordings.ts";
-import { walkTo } from "../player/orders.ts";
 import { BelievedWorld } from "./believed_world.ts";
 import { InspectionState } from "./inspection_state.ts";
-import { Reckoning } from "./reckoning.ts";
+import { Motion } from "./motion.ts";
 import { Replica } from "./replica.ts";
 
-/** A glide outlasts the gap between frames, so that a late frame causes no stutter. */
-const GLIDE_FRAMES = 1.6;
 /** The messages that may change the picture. */
 const DRAWN: readonly ServerMessage["type"][] = ["world", "changes", "layout", "inspection", "mind"];
 
@@ -40,6 +35,8 @@ export class ViewerState {
   readonly selected = signal<string | null>(null);
   readonly fullWalls = signal(false);
   readonly showNames = signal(true);
+  readonly helpOpen = signal(false);
+  readonly motion = new Motion();
   readonly inspection = new InspectionState();
   /** The body that this viewer has taken over, and its id. */
   readonly seat = signal<SeatView | null>(null);
@@ -56,7 +53,6 @@ export class ViewerState {
   /** Set by the link. */
   send: (message: ViewerMessage) => void = () => {};
   #believed: { world: BelievedWorld; revision: number } | undefined;
-  #reckoning: Reckoning | undefined;
 
   /** What the selected body is about. */
   get summary(): AgentSummary | null {
@@ -85,7 +81,7 @@ export class ViewerState {
   get believer(): string | null {
     const [world, id] = [this.world.value, this.selected.value];
     const shown = this.inspection.asBelieved.value && this.player === null ? world?.get(id) : undefined;
-    return shown?.concept.lineage.includes("Body") ? id : null;
+    return shown && isA(shown.concept, "Body") ? id : null;
   }
 
   /** The world that the scene shows. */
@@ -99,24 +95,6 @@ export class ViewerState {
     world.follow(mind?.id === agent ? mind.view?.beliefs ?? [] : []);
     this.#believed = { world, revision };
     return world.replica;
-  }
-
-  /**
-   * While this viewer has a body, a click on the floor walks there, and one on a thing aims the menus at it.
-   * Returns whether the click is used up.
-   */
-  takeClick({ id, at }: { id: string | null; at: Vec3 | null }): boolean {
-    const body = this.driving.value;
-    if (body === null) return this.player !== null;
-    this.selected.value = body;
-    if (id !== body && this.world.value?.get(id)?.concept.lineage.includes("Spot")) this.aim.value = id;
-    else if (at) this.send({ type: "do", id: body, orders: [walkTo(at)] });
-    return true;
-  }
-
-  showBeliefs(shown: boolean): void {
-    this.inspection.asBelieved.value = shown;
-    this.revision.value++;
   }
 
   get canControl(): boolean {
@@ -139,14 +117,8 @@ export class ViewerState {
   }
 
   receiveFrame(frame: Frame): void {
-    if (frame.epoch !== this.#reckoning?.epoch) this.#reckoning = new Reckoning(frame.epoch);
-    this.#reckon(this.#reckoning.receive(frame), this.#glideMs());
+    this.motion.receiveFrame(frame, this.status.value);
     this.revision.value++;
-  }
-
-  /** A new pose socket starts from nothing. */
-  forgetFrames(): void {
-    this.#reckoning = undefined;
   }
 
   #replaceWorld(world: Replica): void {
@@ -155,17 +127,6 @@ export class ViewerState {
       this.marks.value = [];
     }
     this.world.value = world;
-    this.#reckon([], 0);
-  }
-
-  #reckon(told: readonly number[], glideMs: number): void {
-    const world = this.world.value;
-    if (world && world.about.epoch === this.#reckoning?.epoch) world.follow(this.#reckoning, told, glideMs);
-  }
-
-  #glideMs(): number {
-    const { speed, playing } = this.status.value;
-    const tickMs = speed === "max" || !playing ? 0 : 1000 * TICK_SECONDS / speed;
-    return GLIDE_FRAMES * Math.max(MIN_FRAME_MS, tickMs);
+    this.motion.receiveWorld(world);
   }
 }

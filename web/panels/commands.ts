@@ -1,5 +1,5 @@
-import { type Signal, signal } from "@preact/signals";
 import type { Control } from "../../core/wire/viewer_messages.ts";
+import { createInspectCommands, type InspectCommands } from "../inspect/inspect_commands.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
 import { createRecordingCommands, type RecordingCommands } from "../recording/recording_commands.ts";
 import type { SceneView } from "../scene/scene_view.ts";
@@ -13,19 +13,20 @@ export interface Command {
   keys: readonly string[];
   /** While this is false, the key is left to other commands. */
   applies?(): boolean;
+  /** Holding its key down does not repeat it. */
+  once?: boolean;
   run(): void;
 }
 
 export type Commands =
   & Record<"play" | "step" | "slower" | "faster" | "restart" | "deselect", Command>
   & Record<"plan" | "walls" | "names" | "frame" | "help", Command>
-  & RecordingCommands
-  & { setSpeed(speed: number | "max"): void; helpOpen: Signal<boolean> };
+  & InspectCommands
+  & RecordingCommands;
 
-export function createCommands(state: ViewerState, send: (control: Control) => void, view: SceneView | null): Commands {
-  const helpOpen = signal(false);
+export function createCommands(state: ViewerState, view: SceneView | null): Commands {
   const control = (message: Control): void => {
-    if (state.canControl) send(message);
+    if (state.canControl) state.send(message);
   };
   const setSpeed = (speed: number | "max" | undefined): void => {
     if (speed !== undefined) control({ type: "speed", speed });
@@ -34,9 +35,8 @@ export function createCommands(state: ViewerState, send: (control: Control) => v
   const current = (): number => rate(state.status.value.speed);
   return {
     ...createRecordingCommands(state),
-    setSpeed,
-    helpOpen,
-    help: { label: "Help", keys: ["?"], run: () => helpOpen.value = true },
+    ...createInspectCommands(state),
+    help: { label: "Help", keys: ["?"], run: () => state.helpOpen.value = true },
     plan: { label: "Plan view", keys: ["p"], run: () => view && (view.plan.value = !view.plan.value) },
     play: { label: "Play", keys: [" "], run: () => control({ type: state.status.value.playing ? "pause" : "play" }) },
     step: { label: "Step", keys: ["."], run: () => control({ type: "step" }) },

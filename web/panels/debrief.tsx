@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { isMap } from "../../core/basics/json.ts";
 import type { Debrief, Mark, NormReport, SceneReport } from "../../core/wire/debrief.ts";
+import { formatClock } from "./format.ts";
 
 type Status = NormReport["status"];
 
@@ -21,15 +22,10 @@ export function DebriefSection({ debrief }: { debrief: unknown }): VNode | null 
 }
 
 function Scene({ scene: { name, began, ended, landmarks, norms } }: { scene: SceneReport }): VNode {
-  const progress = began === null
-    ? "not begun"
-    : ended === null
-    ? `since ${clock(began)}`
-    : `${clock(began)} to ${clock(ended)}`;
   return (
     <>
       <h4>
-        {String(name)} <span class="note">{progress}</span>
+        {String(name)} <span class="note">{progressOf(began, ended)}</span>
       </h4>
       <ol aria-label="Landmarks">
         {itemsOf(landmarks).map(({ name, reached, early }, index) => (
@@ -50,14 +46,15 @@ function Scene({ scene: { name, began, ended, landmarks, norms } }: { scene: Sce
 function Norms({ norms }: { norms: readonly NormReport[] }): VNode {
   return (
     <ul aria-label="Norms">
-      {itemsOf(norms).map(({ name, kind, status, marks }, index) => {
-        const says = kind === "permission"
-          ? status === "kept" ? "used" : "not used"
-          : status === "dormant"
-          ? "not in force"
-          : status;
-        return <Line key={index} name={name} status={status} says={`${kind} ${says}`} marks={marks} />;
-      })}
+      {itemsOf(norms).map((norm, index) => (
+        <Line
+          key={index}
+          name={norm.name}
+          status={norm.status}
+          marks={norm.marks}
+          says={`${norm.kind} ${verdictOn(norm)}`}
+        />
+      ))}
     </ul>
   );
 }
@@ -65,7 +62,7 @@ function Norms({ norms }: { norms: readonly NormReport[] }): VNode {
 function Line(
   { name, status, says, marks }: { name: string; status: Status; says: string; marks: readonly Mark[] },
 ): VNode {
-  const cases = itemsOf(marks).map(({ by, at }) => [clock(at), ...[by].flat()].join(" "));
+  const cases = itemsOf(marks).map(({ by, at }) => [formatClock(at), ...[by].flat()].join(" "));
   return (
     <li data-status={String(status)}>
       <span class="sign" aria-hidden="true">{Object.hasOwn(SIGNS, status) ? SIGNS[status] : ""}</span>
@@ -77,10 +74,16 @@ function Line(
   );
 }
 
-function itemsOf<T>(list: readonly T[]): T[] {
-  return Array.isArray(list) ? list.filter(isMap) as T[] : [];
+function progressOf(began: number | null, ended: number | null): string {
+  if (began === null) return "not begun";
+  return ended === null ? `since ${formatClock(began)}` : `${formatClock(began)} to ${formatClock(ended)}`;
 }
 
-function clock(seconds: number): string {
-  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+function verdictOn({ kind, status }: NormReport): string {
+  if (kind === "permission") return status === "kept" ? "used" : "not used";
+  return status === "dormant" ? "not in force" : status;
+}
+
+function itemsOf<T>(list: readonly T[]): T[] {
+  return Array.isArray(list) ? list.filter(isMap) as T[] : [];
 }

@@ -1,4 +1,5 @@
 import type { Json } from "../../core/basics/json.ts";
+import { shorten } from "../../core/basics/shorten.ts";
 
 const MAX_VALUE_CHARACTERS = 400;
 
@@ -8,9 +9,13 @@ export function formatTime(seconds: number): string {
   return `${Math.floor(hundredths / 6000)}:${(hundredths % 6000 / 100).toFixed(2).padStart(5, "0")}`;
 }
 
+/** Minutes and whole seconds. */
+export function formatClock(seconds: number): string {
+  return formatTime(seconds).slice(0, -".00".length);
+}
+
 export function formatValue(value: Json | undefined): string {
-  const text = spell(value ?? null, false);
-  return text.length > MAX_VALUE_CHARACTERS ? `${text.slice(0, MAX_VALUE_CHARACTERS)}…` : text;
+  return shorten(spell(value ?? null, false), MAX_VALUE_CHARACTERS);
 }
 
 function spell(value: Json, nested: boolean): string {

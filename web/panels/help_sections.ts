@@ -15,9 +15,9 @@ export function helpSections(commands: Commands, bench: Workbench | null): HelpS
       ["Select a region or floor", "Double-click"],
       entities,
       deselect,
-      ["The world as believed", "B"],
-      ["Timeline and charts", "I"],
-      ...bench.editor.mayWrite ? [["Take over, hand back", "T"] as const] : [],
+      commands.believed,
+      commands.dock,
+      ...bench.editor.mayWrite ? [commands.takeOver] : [],
     ],
   } satisfies HelpSections;
   if (!bench.editor.mayWrite) return { ...view, ...inspect };

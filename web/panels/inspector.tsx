@@ -6,7 +6,8 @@ import type { Subject } from "../editor/editor.ts";
 import { canMove, endsOf, facingOf } from "../editor/geometry.ts";
 import { PropertyForm } from "../editor/property_form.tsx";
 import type { Workbench } from "../editor/workbench.ts";
-import { AgentSection } from "./agent_section.tsx";
+import { nameOf } from "../model/replica.ts";
+import { AgentSection } from "../inspect/agent_section.tsx";
 import { CommandButton } from "./command_button.tsx";
 import type { PanelProps } from "./top_bar.tsx";
 
@@ -24,7 +25,7 @@ export function Inspector({ state, commands, bench }: PanelProps & { bench: Work
   return (
     <aside class="card inspector" aria-label="Selection" data-revision={revision}>
       <header>
-        <h2>{typeof values.label === "string" ? values.label : id}</h2>
+        <h2>{nameOf({ id, label: values.label })}</h2>
         <span class="chip" title={concept.lineage.join(" › ")}>{concept.name}</span>
         <CommandButton command={commands.deselect} icon="close" label="Close" />
       </header>

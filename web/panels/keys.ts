@@ -17,7 +17,7 @@ export function keyName(key: string): string {
 }
 
 /** Whether letters that are pressed here are typing. */
-export function isField(target: HTMLElement): boolean {
+function isField(target: HTMLElement): boolean {
   return target.matches("input:not([type=checkbox], [type=range]), textarea, select");
 }
 
@@ -29,9 +29,7 @@ export function listenForKeys(commands: () => readonly Command[]): void {
     const modifier = event.ctrlKey || event.metaKey ? "mod+" : "";
     // In a field with no typing left to undo, undo is the scene's.
     const settled = modifier !== "" && target.matches("select, [data-settled]");
-    if (event.altKey || (isField(target) && !settled)) {
-      return;
-    }
+    if (event.altKey || (isField(target) && !settled)) return;
     if (document.querySelector("dialog[open], :popover-open")) return;
     // These already press, or move within, whichever control the keyboard has reached.
     const taken = target.matches("[type=range]") ? /^arrow/ : /^( |enter|arrow\w+)$/;
@@ -42,6 +40,6 @@ export function listenForKeys(commands: () => readonly Command[]): void {
     if (!command) return;
     event.preventDefault();
     event.stopPropagation();
-    command.run();
+    if (!(event.repeat && command.once)) command.run();
   }, true);
 }

@@ -45,7 +45,7 @@ export function Panels({ state, commands, view, workbench }: Props): VNode {
       )}
       <InspectPanels state={state} commands={commands} bench={bench} />
       <Problems state={state}>{bench && <EditorAlerts editor={bench.editor} />}</Problems>
-      <HelpSheet open={commands.helpOpen} sections={helpSections(commands, bench)} />
+      <HelpSheet open={state.helpOpen} sections={helpSections(commands, bench)} />
       {!view && (
         <div class="card no-webgl" role="alert">
           <h2>This browser cannot draw the world</h2>

@@ -37,7 +37,7 @@ export function TopBar({ state, commands, view, bench }: Props): VNode {
       <div class="title">
         <span class="brand">Incarna</span>
         <h1>{about?.name}</h1>
-        {bench && <SceneMenu bench={bench} />}
+        {bench && <SceneMenu editor={bench.editor} />}
         {about && bench && <span class="seed" title={formatValue(about.params)}>seed {about.seed}</span>}
         {bench && (bench.editor.mayWrite ? <SaveStatus editor={bench.editor} /> : <span class="chip">View only</span>)}
       </div>
@@ -77,7 +77,7 @@ function Transport({ state, commands }: PanelProps): VNode {
         aria-label="Speed"
         title="Speed (- and +)"
         disabled={disabled}
-        onChange={({ currentTarget }) => commands.setSpeed(speeds[currentTarget.selectedIndex])}
+        onChange={({ currentTarget }) => state.send({ type: "speed", speed: speeds[currentTarget.selectedIndex] })}
       >
         {speeds.map((choice) => (
           <option key={choice} selected={choice === speed}>{choice === "max" ? "Max" : `${choice}×`}</option>

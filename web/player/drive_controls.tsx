@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Concept } from "../../core/ontology/concept.ts";
 import type { Order } from "../../core/wire/viewer_messages.ts";
+import { isNeeded } from "../editor/new_values.ts";
 import { describeCause } from "../inspect/wording.ts";
 import { nameOf } from "../model/replica.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
@@ -23,7 +24,7 @@ export function DriveControls({ state }: { state: ViewerState }): VNode | null {
   /** An action that needs more than its target gets its form. */
   const use = (concept: Concept): void => {
     const { of } = concept.offeredBy!;
-    const needed = Object.entries(concept.fields).filter(([, spec]) => spec.default === undefined && !spec.optional);
+    const needed = Object.entries(concept.fields).filter(([, spec]) => isNeeded(spec));
     if (needed.some(([name]) => name !== of)) choose(concept.name);
     else order(ordersFor(concept, of in concept.fields ? { [of]: target!.id } : {}, body, store));
   };

@@ -47,7 +47,7 @@ export function OrderForm({ concept, store, body, target, onOrder }: Props): VNo
     ) => (
       <label key={name} class="order-field" title={spec.doc}>
         <span>{name}</span>
-        <FieldInput
+        <ArgumentInput
           spec={spec}
           choices={choicesFor(spec, store, body)}
           text={texts[name] ?? ""}
@@ -81,7 +81,7 @@ interface InputProps {
   onText(text: string): void;
 }
 
-function FieldInput({ spec, choices, text, onText }: InputProps): VNode {
+function ArgumentInput({ spec, choices, text, onText }: InputProps): VNode {
   const usual = spec.default === undefined || spec.default === null ? "" : formatValue(spec.default);
   if (!choices) {
     const hint = usual || (HINTS[spec.type] ?? spec.unit);

@@ -7,6 +7,7 @@ import type { Json, JsonMap } from "../../core/basics/json.ts";
 import { distance, type Vec2, type Vec3 } from "../../core/basics/space.ts";
 import type { Store } from "../../core/wire/store.ts";
 import { MAX_ORDERS_IN_A_ROW, type Order } from "../../core/wire/viewer_messages.ts";
+import { isNeeded } from "../editor/new_values.ts";
 
 export function walkTo(target: Vec3 | string): Order {
   return { concept: "MoveTo", args: { target } };
@@ -41,7 +42,7 @@ export function fieldFor(concept: Concept, entity: EntityRecord, store: Store): 
 export function isMainField(concept: Concept, name: string, { ontology }: Store): boolean {
   const spec = concept.fields[name];
   if (concept.kind === "act") return name === "to" || name === "text" || !(name in ontology.get("Act").fields);
-  return (spec.default === undefined && !spec.optional) || spec.type === "target" || spec.type === "ref";
+  return isNeeded(spec) || spec.type === "target" || spec.type === "ref";
 }
 
 /** An order from a form's texts, after a walk to whatever it must be near. Throws an InputError for a bad value. */

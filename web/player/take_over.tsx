@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { PLAYERS_PATH } from "../../core/wire/documents.ts";
-import { ask } from "../link/api.ts";
 import { useState } from "preact/hooks";
+import { PLAYERS_PATH } from "../../core/wire/viewer_routes.ts";
+import { ask } from "../link/api.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
 
 /** An editor's ways to put a person in a body: themselves, or whoever is given a player link. */

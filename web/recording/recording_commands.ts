@@ -4,7 +4,7 @@ import type { Mark, Travel } from "../../core/wire/viewer_recordings.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
 import type { Command } from "../panels/commands.ts";
 
-export const SKIP_SECONDS = 5;
+const SKIP_SECONDS = 5;
 
 export type RecordingCommands = Record<
   "rewind" | "leave" | "fork" | "stepBack" | "back" | "ahead" | "previousMark" | "nextMark" | "start" | "end",
@@ -22,11 +22,12 @@ export function createRecordingCommands(state: ViewerState): RecordingCommands {
     rewind: {
       label: "Rewind",
       keys: ["z"],
+      once: true,
       applies: () => state.canControl && state.live?.recorded === true,
       run: () => state.send({ type: "rewind" }),
     },
-    leave: sending("Leave the recording", "z", { type: "leave", kind: "recording" }),
-    fork: sending("Fork from here", "k", { type: "fork" }),
+    leave: { ...sending("Leave the recording", "z", { type: "leave", kind: "recording" }), once: true },
+    fork: { ...sending("Fork from here", "k", { type: "fork" }), once: true },
     stepBack: sending("Step back", ",", { type: "pause" }, { type: "skip", seconds: -TICK_SECONDS }),
     back: sending(`Back ${SKIP_SECONDS} s`, "[", { type: "skip", seconds: -SKIP_SECONDS }),
     ahead: sending(`Ahead ${SKIP_SECONDS} s`, "]", { type: "skip", seconds: SKIP_SECONDS }),

@@ -42,6 +42,11 @@ export class CameraRig {
     return this.#controls.target;
   }
 
+  /** Null once the user has moved the camera. */
+  get framed(): Box3 | null {
+    return this.#framed;
+  }
+
   get distance(): number {
     return this.camera.position.distanceTo(this.target);
   }

@@ -1,19 +1,21 @@
 import { effect, signal } from "@preact/signals";
-import { Box3, Color, Frustum, Matrix4, Scene, Vector3 } from "three";
+import { Color, Scene } from "three";
 import { sameJson } from "../../core/basics/json.ts";
 import type { Vec2, Vec3 } from "../../core/basics/space.ts";
 import type { Replica } from "../model/replica.ts";
 import type { ViewerState } from "../model/viewer_state.ts";
+import { takeClick } from "../player/take_click.ts";
 import { Building } from "./building/building.ts";
+import { cameraReport, frustumOf } from "./camera_report.ts";
 import { CameraRig } from "./camera_rig.ts";
 import type { Graphics } from "./create_renderer.ts";
+import { Framing } from "./framing.ts";
 import { Lighting } from "./lighting.ts";
 import type { Moment } from "./moment.ts";
 import { PALETTE } from "./palette.ts";
 import { listenForClicks, type Pixel, rayThrough } from "./picking.ts";
 import { PicturePacer } from "./picture_pacer.ts";
 import { SelectionMarks } from "./selection_marks.ts";
-import type { Site } from "./site.ts";
 import { Tags } from "./tags.ts";
 import { Things } from "./things/things.ts";
 
@@ -21,7 +23,6 @@ import { Things } from "./things/things.ts";
 const MAX_ANIMATION_SPEED = 2;
 /** Animation time wraps, because shaders lose precision on large numbers. */
 const ANIMATION_PERIOD_SECONDS = 1000;
-const CLOSE_UP = new Vector3(6, 2, 6);
 
 /** The 3D picture. It is drawn only while something changes. */
 export class SceneView {
@@ -38,7 +39,7 @@ export class SceneView {
   readonly #rig: CameraRig;
   readonly #tags: Tags;
   readonly #pacer: PicturePacer;
-  #site: Site | undefined;
+  readonly #framing: Framing;
   #stale = true;
   #animationTime = 0;
   /** The last picture had something in it that moves by itself while the world runs. */
@@ -53,6 +54,7 @@ export class SceneView {
     this.#scene.background = new Color(PALETTE.backdrop);
     this.#scene.add(this.#building, this.#things, this.#marks);
     this.#rig = new CameraRig(canvas, redraw);
+    this.#framing = new Framing(this.#rig);
     this.#tags = new Tags(tagLayer);
     this.#pacer = new PicturePacer(graphics);
     this.#resize();
@@ -64,7 +66,8 @@ export class SceneView {
     });
     effect(() => this.#rig.showPlan(this.plan.value));
     effect(() => {
-      for (const signal of [state.revision, state.selected, state.fullWalls, state.showNames]) signal.value;
+      const { revision, selected, fullWalls, showNames, inspection } = state;
+      for (const signal of [revision, selected, fullWalls, showNames, inspection.asBelieved]) signal.value;
       redraw();
     });
     graphics.renderer.setAnimationLoop(() => this.#animate());
@@ -72,12 +75,7 @@ export class SceneView {
 
   /** Frames the selection, or the building if nothing is selected. */
   frame(): void {
-    if (!this.#site) return;
-    const selected = this.state.world.value?.get(this.state.selected.value);
-    if (!selected) return this.#rig.frame(this.#site.focus);
-    const centre = this.#site.place(selected.pose.at).add(new Vector3(0, CLOSE_UP.y / 2, 0));
-    const direction = this.#rig.camera.getWorldDirection(new Vector3()).negate();
-    this.#rig.frame(new Box3().setFromCenterAndSize(centre, CLOSE_UP), direction);
+    this.#framing.frame(this.state.world.value?.get(this.state.selected.value));
   }
 
   /** The width of one pixel on the ground where the camera is aimed, in metres. */
@@ -99,7 +97,7 @@ export class SceneView {
   /** Where on the canvas a place in the world is, in pixels. Null if it is behind the camera. */
   project(at: Vec3): Vec2 | null {
     const { camera } = this.#rig;
-    const point = this.#site?.place(at).applyMatrix4(camera.matrixWorldInverse);
+    const point = this.#framing.site?.place(at).applyMatrix4(camera.matrixWorldInverse);
     if (!point || point.z >= 0) return null;
     const { x, y } = point.applyMatrix4(camera.projectionMatrix);
     return [(1 + x) / 2 * this.canvas.clientWidth, (1 - y) / 2 * this.canvas.clientHeight];
@@ -115,7 +113,7 @@ export class SceneView {
   }
 
   #click(id: string | null, at: Vec3 | null): void {
-    if (!this.state.takeClick({ id, at })) this.state.selected.value = id;
+    if (!takeClick(this.state, id, at)) this.state.selected.value = id;
   }
 
   #animate(): void {
@@ -139,15 +137,14 @@ export class SceneView {
   #draw(world: Replica, elapsed: number): void {
     const { state, graphics: { renderer } } = this;
     const { camera } = this.#rig;
-    const site = this.#survey(world);
+    const site = this.#building.survey(world);
+    this.#framing.follow(site, world.about.epoch);
     camera.updateMatrixWorld();
     const moment: Moment = {
       world,
       site,
       camera,
-      frustum: new Frustum().setFromProjectionMatrix(
-        new Matrix4().multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse),
-      ),
+      frustum: frustumOf(camera),
       focalPixels: camera.projectionMatrix.elements[5] * renderer.domElement.clientHeight / 2,
       fullWalls: state.fullWalls.value,
       time: this.#animationTime,
@@ -166,23 +163,7 @@ export class SceneView {
     this.#animated = moment.animated;
     this.#stale = moment.unsettled;
     this.pictures.value++;
-    this.#reportCamera(moment);
-  }
-
-  #reportCamera({ camera, site, focalPixels }: Moment): void {
-    const axis = (x: number, y: number, z: number): Vec3 =>
-      new Vector3(x, y, z).applyQuaternion(camera.quaternion).toArray();
-    const at: Vec3 = camera.position.clone().add(site.origin).toArray();
-    const pixels: Vec2 = [this.canvas.clientWidth, this.canvas.clientHeight];
-    const report = { at, forward: axis(0, 0, -1), up: axis(0, 1, 0), pixels, focalPixels };
-    if (!pixels.includes(0) && !sameJson(report, this.state.camera.peek())) this.state.camera.value = report;
-  }
-
-  /** The camera stays as it is across reloads, unless the building has moved out from under it. */
-  #survey(world: Replica): Site {
-    const [before, site] = [this.#site, this.#building.survey(world)];
-    this.#site = site;
-    if (!before?.origin.equals(site.origin) || !before.bounds.intersectsBox(site.bounds)) this.#rig.frame(site.focus);
-    return site;
+    const report = cameraReport(moment, this.canvas);
+    if (report && !sameJson(report, state.camera.peek())) state.camera.value = report;
   }
 }

@@ -1,5 +1,6 @@
 import { CircleGeometry, Group, Line3, Vector3 } from "three";
 import type { Vec3 } from "../../core/basics/space.ts";
+import { isA } from "../../core/ontology/concept.ts";
 import type { Layout } from "../../core/wire/layout.ts";
 import { playedBy } from "../../core/wire/viewer_messages.ts";
 import { headingOf } from "../model/pose_track.ts";
@@ -131,7 +132,7 @@ function footprints(shown: Shown, { solids, doorways }: Layout): Footprint[] {
     return boxes.filter(({ at }) => at[1] === base)
       .map(({ at, facing, size }) => ({ at, heading: headingOf(facing), length: size[0], width: size[2] }));
   }
-  if (concept.lineage.includes("Span")) {
+  if (isA(concept, "Span")) {
     const [from, to] = [entity.from as Vec3, entity.to as Vec3];
     const [length, width] = [0, 2].map((axis) => Math.abs(to[axis] - from[axis]) - 2 * MARGIN);
     return [{ at: pose.at, heading: 0, length, width }];

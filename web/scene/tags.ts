@@ -1,4 +1,6 @@
 import { Box2, Vector2, Vector3 } from "three";
+import { shorten } from "../../core/basics/shorten.ts";
+import { isA } from "../../core/ontology/concept.ts";
 import { nameOf, numberIn, type Shown } from "../model/replica.ts";
 import type { Moment } from "./moment.ts";
 import { strongestEmotion } from "./people/expression.ts";
@@ -107,7 +109,9 @@ function candidate(moment: Moment, shown: Shown, selected: boolean, screen: Vect
   const top = moment.site.place(pose.at).add(new Vector3(0, isExit ? EXIT_SIGN_HEIGHT : heightOf(shown), 0));
   const distance = top.distanceTo(moment.camera.position);
   const { x, y, z } = top.project(moment.camera);
-  const saying = typeof entity.saying === "string" && entity.saying ? shorten(entity.saying) : null;
+  const saying = typeof entity.saying === "string" && entity.saying
+    ? shorten(entity.saying, MAX_BUBBLE_CHARACTERS)
+    : null;
   const needed = selected || saying !== null;
   if (Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1) return;
   if (!needed && !isLarge(moment, shown)) return;
@@ -132,10 +136,6 @@ function isLarge({ site, camera, focalPixels }: Moment, { pose }: Shown): boolea
 
 function heightOf(shown: Shown): number {
   const { entity, concept } = shown;
-  if (!concept.lineage.includes("Body")) return Math.max(0.5, extentOf(shown).max.y) + 0.15;
+  if (!isA(concept, "Body")) return Math.max(0.5, extentOf(shown).max.y) + 0.15;
   return numberIn(entity, "height", 0) * (POSTURE_HEIGHTS[entity.posture as string] ?? 1) + 0.22;
-}
-
-function shorten(text: string): string {
-  return text.length > MAX_BUBBLE_CHARACTERS ? `${text.slice(0, MAX_BUBBLE_CHARACTERS)}…` : text;
 }

@@ -5,7 +5,7 @@ import type { Camera } from "../../wire/viewer_messages.ts";
 const MAX_ERROR_PIXELS = 1;
 /** The area reaches beyond the picture, so that a turn of the camera finds people there, and shadows fall into it. */
 const MARGIN_SHARE = 0.2;
-const MARGIN_METRES = 5;
+export const MARGIN_METRES = 5;
 
 /** The tolerance for a place that the browser need not hear of at all. */
 export const OUTSIDE = Infinity;

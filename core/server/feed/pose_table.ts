@@ -3,7 +3,7 @@ import type { Store } from "../../wire/store.ts";
 import type { Pose } from "../../wire/viewer_frames.ts";
 import type { Numbered } from "../../wire/viewer_messages.ts";
 import { poseOf } from "../../wire/viewer_pose.ts";
-import type { AreaOfInterest } from "./area_of_interest.ts";
+import { type AreaOfInterest, MARGIN_METRES } from "./area_of_interest.ts";
 import { PoseRows } from "./pose_rows.ts";
 
 /**
@@ -61,7 +61,7 @@ export class PoseTable {
   add(entity: EntityRecord): void {
     const slot = this.store.slotOf(entity);
     while (this.slots <= slot) this.#fill(this.slots, -1, false);
-    this.#fill(slot, this.#nextSerial++, this.store.is(entity, "Movable"));
+    this.#fill(slot, this.#nextSerial++, this.store.is(entity, "Movable") && isSmall(entity));
     this.rows.write(slot, this.poseIn(slot));
   }
 
@@ -94,4 +94,9 @@ export class PoseTable {
   #fill(slot: number, serial: number, roams: boolean): void {
     [this.#serials[slot], this.#moves[slot], this.#roams[slot]] = [serial, 0, roams];
   }
+}
+
+/** Whether all of it stays out of the picture while its place is outside the area. */
+function isSmall({ size }: EntityRecord): boolean {
+  return !Array.isArray(size) || Math.hypot(size[0] / 2, size[1], size[2] / 2) < MARGIN_METRES;
 }

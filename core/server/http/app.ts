@@ -1,10 +1,20 @@
 import { Hono } from "hono";
 import { refuseStale } from "../../collab/room.ts";
 import { InputError } from "../../basics/input_error.ts";
-import { EXPORT_PATH, LEVEL_PATH, LINKS_PATH, PLAYERS_PATH, ROOMS_PATH, SYNC_PATH } from "../../wire/documents.ts";
+import {
+  EDITS_PATH,
+  LEVEL_PATH,
+  LINKS_PATH,
+  PLAYERS_PATH,
+  POSE_SOCKET,
+  RECORDING_PATH,
+  RECORDINGS_PATH,
+  ROOMS_PATH,
+  SYNC_PATH,
+  WORLD_PATH,
+  WORLD_SOCKET,
+} from "../../wire/viewer_routes.ts";
 import { MAX_MIND_MESSAGE_CHARACTERS, MIND_SOCKET } from "../../wire/outside.ts";
-import { POSE_SOCKET, WORLD_SOCKET } from "../../wire/viewer_messages.ts";
-import { RECORDING_PATH, RECORDINGS_PATH } from "../../wire/viewer_recordings.ts";
 import { link } from "../addresses.ts";
 import type { Broadcaster } from "../viewers/broadcaster.ts";
 import type { ViewerFiles } from "../bundle_viewer.ts";
@@ -60,12 +70,12 @@ export function createApp(parts: AppParts): Hono<Guarded> {
     return sockets.accept(context.req.raw, (socket) => minds.join(socket, access), MAX_MIND_MESSAGE_CHARACTERS);
   });
 
-  app.get("/api/world", watchers, () => {
+  app.get(WORLD_PATH, watchers, () => {
     const [{ time, store }, rooms] = [layers.top.subject, layers.sessions[0]?.documents.rooms ?? null];
     return Response.json({ time, rooms, entities: [...store.entities()] });
   });
   app.get(ROOMS_PATH, watchers, () => Response.json(layers.live().documents.rooms));
-  app.get(EXPORT_PATH, watchers, ({ body }) => body(layers.live().documents.export(), 200, typed("application/json")));
+  app.get(EDITS_PATH, watchers, ({ body }) => body(layers.live().documents.export(), 200, typed("application/json")));
   app.get(`${SYNC_PATH}/:room`, watchers, (context) => {
     const [room, canWrite] = [context.req.param("room"), context.get("access") === "edit"];
     return sockets.acceptSync(context.req.raw, (socket) => {
@@ -91,7 +101,7 @@ export function createApp(parts: AppParts): Hono<Guarded> {
   });
   // A recording holds the script and every secret of the run, so even reading one needs the edit link.
   app.get(RECORDINGS_PATH, editors, () => Response.json(layers.shelf?.list() ?? []));
-  app.get(RECORDING_PATH, editors, () => downloadRecording(layers));
+  app.get(RECORDING_PATH, editors, ({ req }) => downloadRecording(req.raw, layers));
   app.put(RECORDING_PATH, editors, async (context) => {
     await showUploadedRecording(context.req.raw, layers);
     return context.body(null, 204);

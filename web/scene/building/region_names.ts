@@ -1,5 +1,6 @@
 import { Box2, CanvasTexture, Group, Mesh, MeshBasicMaterial, Vector2 } from "three";
 import type { EntityRecord } from "../../../core/ontology/concept.ts";
+import { shorten } from "../../../core/basics/shorten.ts";
 import type { Vec3 } from "../../../core/basics/space.ts";
 import { nameOf, numberIn, type Replica } from "../../model/replica.ts";
 import { PALETTE } from "../palette.ts";
@@ -60,7 +61,7 @@ function footprintOf(thing: EntityRecord): Box2 {
 }
 
 function lettering(name: string): HTMLCanvasElement {
-  const text = (name.length > MAX_LETTERS ? `${name.slice(0, MAX_LETTERS)}…` : name).toUpperCase();
+  const text = shorten(name, MAX_LETTERS).toUpperCase();
   const canvas = document.createElement("canvas");
   const style = { font: FONT, letterSpacing: "8px", fillStyle: "#fff", textBaseline: "middle" };
   const pen = Object.assign(canvas.getContext("2d")!, style);

@@ -7,7 +7,7 @@ import { type GesturePose, gesturePose } from "./gestures.ts";
 
 /** A figure is modelled at this size, in metres, and scaled to its part. */
 export const FIGURE_SIZE = new Vector3(0.4, 1.75, 0.4);
-export const TORSO_LENGTH = 0.5;
+const TORSO_LENGTH = 0.5;
 export const ARM_BONE = 0.285;
 export const LEG_BONE = 0.415;
 export const HIP_SPAN = 0.085;

@@ -90,7 +90,8 @@ export class Things extends Group {
     else if (part.shape === "flame") this.#flames.draw(moment, shown, box, colourOf(part.colour, colour, "#ff7a1a"));
     else if (part.shape === "cloud") this.#clouds.draw(moment, shown, box, colourOf(part.colour, colour));
     else if (part.shape === "heatmap") this.#heatmaps.draw(moment, shown);
-    else this.#plain.get(part.shape)![part.glow ? "glowing" : "matte"].add(box, colourOf(part.colour, colour), id);
+    // A recording from a later version may have a shape that this one lacks.
+    else this.#plain.get(part.shape)?.[part.glow ? "glowing" : "matte"].add(box, colourOf(part.colour, colour), id);
   }
 
   #shade({ site }: Moment, shown: Shown): void {

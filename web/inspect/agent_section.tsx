@@ -1,12 +1,10 @@
 import type { VNode } from "preact";
-import { ActionList } from "../inspect/action_list.tsx";
-import { Beliefs, Log, Percepts, Subscriptions } from "../inspect/mind_lists.tsx";
+import { ActionList } from "./action_list.tsx";
+import { Beliefs, Log, Percepts, Subscriptions } from "./mind_lists.tsx";
 import type { ViewerState } from "../model/viewer_state.ts";
 import { DriveControls } from "../player/drive_controls.tsx";
 import { TakeOver } from "../player/take_over.tsx";
-import { formatTime } from "./format.ts";
-
-const INDENT_PIXELS = 10;
+import { formatTime } from "../panels/format.ts";
 
 /** What the selected body's mind pursues, does, believes and attends to. Nothing for any other entity. */
 export function AgentSection({ state }: { state: ViewerState }): VNode | null {
@@ -28,7 +26,7 @@ export function AgentSection({ state }: { state: ViewerState }): VNode | null {
           type="checkbox"
           role="switch"
           checked={state.inspection.asBelieved.value}
-          onChange={({ currentTarget }) => state.showBeliefs(currentTarget.checked)}
+          onChange={({ currentTarget }) => state.inspection.asBelieved.value = currentTarget.checked}
         />
         Show the world as believed
       </label>
@@ -39,7 +37,7 @@ export function AgentSection({ state }: { state: ViewerState }): VNode | null {
           {goals.length === 0 && <p class="note">None</p>}
           <ol class="tree" aria-label="Goals">
             {goals.map(({ id, name, depth, since }) => (
-              <li key={id} class="row" aria-level={depth + 1} style={{ marginLeft: `${INDENT_PIXELS * depth}px` }}>
+              <li key={id} class="row" aria-level={depth + 1} style={{ "--depth": depth }}>
                 {name} <time title="Adopted at">{formatTime(since)}</time>
               </li>
             ))}
