@@ -75,7 +75,9 @@ async function tellOfLocks(me: Me<Rules>, aware: Set<string>): Promise<void> {
   const news = (): string | undefined => me.known(Door).find(({ id, locked }) => locked && unaware(id).length > 0)?.id;
   while (true) {
     await me.until(news);
-    const door = news()!;
+    const door = news();
+    // What was heard in the same tick may show that everyone knows.
+    if (door === undefined) continue;
     const { heardBy, ok } = await me.say(Inform, {
       to: unaware(door),
       about: door,

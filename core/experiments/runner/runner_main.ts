@@ -22,7 +22,7 @@ async function carryOut(job: Job & Rights, trial: Trial): Promise<Outcome> {
     const onLog = (line: unknown): void => send(FROM_RUNNER.log, line);
     const report = await runScenario(packed, { ...trial, edits, seconds, isolate, grants, home, onLog, onStart });
     const { ended, simSeconds, hash, metrics, tables = {}, faults } = report;
-    const cause = faults.map(({ message }) => message).join("\n").slice(0, MAX_CAUSE_CHARACTERS);
+    const cause = [...new Set(faults.map(({ message }) => message))].join("\n").slice(0, MAX_CAUSE_CHARACTERS);
     return { ended, simSeconds, hash, metrics, tables, cause: cause || null, lateLevels };
   } catch (error) {
     if (error instanceof InputError) return failure("error", error.message);
