@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { userConfig, userLock } from "./user_libraries.mjs";
 
 const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 const HASH_CHARACTERS = 12;
@@ -16,6 +17,10 @@ export function packageFiles() {
   const manifest = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
   const paths = ["package.json", ...manifest.files].flatMap(filesAt).sort();
   const files = new Map(paths.map((path) => [path, readFileSync(join(ROOT, path))]));
+  for (const [path, forUsers] of [["deno.json", userConfig], ["deno.lock", userLock]]) {
+    const content = forUsers(JSON.parse(files.get(path).toString()));
+    files.set(path, new TextEncoder().encode(`${JSON.stringify(content, null, 2)}\n`));
+  }
   const hash = createHash("sha256");
   for (const [path, bytes] of files) hash.update(`${path}\0${bytes.length}\0`).update(bytes);
   return { id: `${manifest.version}-${hash.digest("hex").slice(0, HASH_CHARACTERS)}`, files };

@@ -36,10 +36,16 @@ export function everydayUse(machine: () => Machine) {
     await serves(machine(), "fire-incident", "other work");
   });
 
-  it("makes a project, and runs, serves and tests it", async () => {
+  it("makes a project, and runs it", async () => {
     await machine().succeed(["incarna", "new", "my world"]);
     const report = JSON.parse(await machine().succeed(["incarna", "run", "scenario.ts", "--json"], "my world"));
     assert.equal(report.metrics["ada.outcome"], "fetched");
+  });
+}
+
+/** What starts Deno again, and so depends on the launcher: npm's or Deno's own. It follows `everydayUse`. */
+export function furtherUse(machine: () => Machine) {
+  it("serves and tests the project", async () => {
     await serves(machine(), "scenario.ts", "my world");
     assert.match(await machine().succeed(["incarna", "test"], "my world"), /2 passed \| 0 failed/);
   });

@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { after, before, describe } from "#bdd";
-import { everydayUse } from "./everyday_use.ts";
+import { everydayUse, furtherUse } from "./everyday_use.ts";
 import { Machine } from "./machine.ts";
 
 const WAYS: Record<string, (machine: Machine, clone: string) => Promise<void>> = {
@@ -38,5 +38,6 @@ for (const [way, install] of Object.entries(WAYS)) {
     after(() => machine.close());
 
     everydayUse(() => machine);
+    if (way === "deno task install") furtherUse(() => machine);
   });
 }

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, cpSync, existsSync, globSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { after, before, describe, it } from "#bdd";
 import { eventually } from "../server/eventually.ts";
 import { firstLine } from "../support/first_line.ts";
-import { everydayUse, SERVE_FLAGS, serves } from "./everyday_use.ts";
+import { everydayUse, furtherUse, SERVE_FLAGS, serves } from "./everyday_use.ts";
 import { Machine } from "./machine.ts";
 
 const INSTALLED = "prefix/lib/node_modules/incarna";
@@ -32,6 +32,12 @@ describe("the tarball, installed by npm without scripts into a read-only folder"
   after(() => machine.close());
 
   everydayUse(() => machine);
+  furtherUse(() => machine);
+
+  it("has downloaded none of the libraries that only Incarna's own tests need", () => {
+    const fetched = globSync("npm/*/*", { cwd: machine.path("deno cache") }).map((path) => basename(path));
+    assert.deepEqual(["three", "typescript", "playwright-core"].filter((name) => fetched.includes(name)), ["three"]);
+  });
 
   it("passes on exit codes", async () => {
     assert.equal((await machine.run(["incarna", "run", "no-such-scenario"])).code, 2);

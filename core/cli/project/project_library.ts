@@ -1,5 +1,4 @@
 // A project imports Incarna from a copy of its own, which it does not commit, so no file of it names an installation.
-import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import manifest from "../../../package.json" with { type: "json" };
 import { packageFiles } from "../../launcher/package_files.mjs";
@@ -26,7 +25,7 @@ export function refreshLibrary(project: string): void {
     project,
     new Map<string, string | Content>([
       [join(project, LIBRARY_FOLDER), files.set(stamp, new Uint8Array())],
-      [lock, linkingLock()],
+      [lock, linkingLock(files.get("deno.lock")!)],
       [join(project, STORE_FOLDER, ".gitignore"), "*\n"],
     ]),
   );
@@ -36,8 +35,8 @@ export function refreshLibrary(project: string): void {
  * Incarna's own lock file, as that of a project which links to it. Deno discards a lock whose `links` are not what it
  * finds, and would then ask the registry for the newest versions.
  */
-function linkingLock(): string {
-  const lock = JSON.parse(readFileSync(new URL("../../../deno.lock", import.meta.url), "utf8"));
+function linkingLock(own: Uint8Array): string {
+  const lock = JSON.parse(new TextDecoder().decode(own));
   const { name, version, optionalDependencies: { deno } } = manifest;
   const links = {
     [`jsr:${name}`]: { dependencies: lock.workspace.dependencies },
