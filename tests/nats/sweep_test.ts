@@ -4,7 +4,7 @@ import { describe, it } from "#bdd";
 import { connect } from "@nats-io/transport-node";
 import { SIMULATION_VERSION } from "../../core/engine/simulation_version.ts";
 import { dial } from "../../core/experiments/nats/dial.ts";
-import { type Offer, OFFERS } from "../../core/experiments/nats/protocol.ts";
+import { type Offer, OFFERS, ticketSubject } from "../../core/experiments/nats/protocol.ts";
 import { dice, openGate, readRows, start } from "../experiments/dice.ts";
 import { eventually } from "../server/eventually.ts";
 import { incarna } from "../support/cli.ts";
@@ -84,6 +84,33 @@ describe("a sweep on NATS", { skip: skipWithoutNats("sweeps on NATS") }, () => {
       await eventually(async () => (await server.streams()).length === 0);
       const { reused, ended } = JSON.parse((await incarna(args, folder)).stdout);
       assert.deepEqual([reused, ended.done], [2, 4]);
+    }));
+
+  it("outlasts a restart of the server that comes while it fills its queue", () =>
+    inFolder({ "dice.ts": dice() }, async (folder) => {
+      await using first = await startNats(folder);
+      await using connection = await connect({ servers: first.host });
+      const tickets = connection.subscribe(ticketSubject("*"), { max: 1 });
+      await using sweep = start([...SWEEP, "r.csv", "--seeds", "1..20000", "--nats", first.url], folder);
+      await Array.fromAsync(tickets);
+      await Promise.all([connection.close(), first[Symbol.asyncDispose]()]);
+      await using server = await startNats(folder, { port: first.port });
+      await sweep.says(/is back/);
+      await eventually(async () => (await server.streams()).length === 1);
+    }));
+
+  it("says when the server will not make its queue", () =>
+    inFolder({ "dice.ts": dice() }, async (folder) => {
+      const config = `accounts {
+        FULL { jetstream { max_memory: 0, max_file: 1M }, users: [{ user: full, password: p }] }
+        SHY { jetstream: true, users: [{ user: shy, password: p, permissions: { publish: { deny: "incarna.>" } } }] }
+      }`;
+      await using server = await startNats(folder, { config });
+      for (const url of [`full:p@${server.host}`, `shy:p@${server.host}`]) {
+        await using sweep = start([...SWEEP, "r.csv", "--seeds", "1", "--nats", url], folder);
+        await sweep.says(/would not make the sweep's queue/);
+        assert.equal((await sweep.ended).code, 2);
+      }
     }));
 
   it("gets back the run of a worker that is stopped, and keeps to its own limit of runs at once", () =>

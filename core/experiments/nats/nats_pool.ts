@@ -7,7 +7,7 @@ import type { Line } from "./line.ts";
 import type { NatsOptions } from "./nats_options.ts";
 import { Offering } from "./offering.ts";
 import { type Dial, PACKET } from "./protocol.ts";
-import { RunQueues } from "./run_queues.ts";
+import { isRefusal, RunQueues } from "./run_queues.ts";
 
 /** A run that takes its machine down must not work its way through all of them. */
 const MAX_WORKERS_LOST = 3;
@@ -88,6 +88,8 @@ export class NatsPool implements Pool {
     signal?.addEventListener("abort", interrupt);
     try {
       await fill().catch((error) => {
+        // After an outage, the checks below make the queue.
+        if (!isRefusal(error)) return;
         throw new InputError(`The NATS server at ${nats.host} would not make the sweep's queue: ${error.message}`);
       });
       offering.offer();

@@ -1,5 +1,5 @@
 import * as jetstream from "@nats-io/jetstream";
-import { nanos, RequestError } from "@nats-io/transport-node";
+import { nanos, PermissionViolationError, RequestError } from "@nats-io/transport-node";
 import { InputError } from "../../basics/input_error.ts";
 import type { Nats } from "./connect_nats.ts";
 import { PATIENCE_MS } from "./line.ts";
@@ -13,6 +13,13 @@ const WAIT_FOR_TICKET_MS = 1000;
 
 /** A run's number, which goes to another worker unless this one says in time that it is still at work. */
 export type Ticket = Pick<jetstream.JsMsg, "string" | "ack" | "nak" | "working">;
+
+/** Whether the server said no, as against not answering. */
+export function isRefusal(error: Error): boolean {
+  return [error, error.cause].some((it) =>
+    it instanceof jetstream.JetStreamApiError || it instanceof PermissionViolationError
+  );
+}
 
 /** A JetStream work queue for each sweep, named after its offer. It holds only the numbers of the runs. */
 export class RunQueues {
