@@ -1,4 +1,5 @@
 import type { ZodType } from "zod";
+import { firstIssue } from "../basics/schema_issue.ts";
 import type { BodyEntity } from "../body/simulation.ts";
 import { InputError } from "../basics/input_error.ts";
 import { Body } from "../ontology/kernel/body.ts";
@@ -118,6 +119,5 @@ export class Inputs {
 function checked<Command>(schema: ZodType<Command>, given: unknown, then: (command: Command) => Verdict): Verdict {
   const { data, error } = schema.safeParse(given);
   if (!error) return then(structuredClone(data));
-  const [{ path, message }] = error.issues;
-  return Promise.resolve(`The command is malformed (${path.join(".") || "as a whole"}: ${message}).`);
+  return Promise.resolve(`The command is malformed (${firstIssue(error)}).`);
 }

@@ -7,7 +7,7 @@ import { suggest } from "../../basics/suggest.ts";
 import { describeConcept, listConcepts } from "../../ontology/describe_concepts.ts";
 import { MAX_FILE_BYTES } from "../../ontology/owl/limits.ts";
 import { collect } from "../options/flag_values.ts";
-import { print } from "../output/print.ts";
+import { notify, print } from "../output/print.ts";
 import { userPath } from "../user_path.ts";
 
 interface ImportFlags {
@@ -85,10 +85,10 @@ async function runImport(
   if (json) {
     console.log(JSON.stringify(report));
   } else if (out !== undefined) {
-    console.log(`${summarise(report)}\nWrote ${out}.`);
+    print(`${summarise(report)}\nWrote ${out}.`);
   } else {
     console.log((await formatModule(source, userPath("."))).trimEnd());
-    console.error(summarise(report));
+    notify(summarise(report));
   }
 }
 

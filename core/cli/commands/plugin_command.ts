@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { harmlessText } from "../../sandbox/harmless_text.ts";
 import type { Installer } from "../../sandbox/install/installer.ts";
 import { EXAMPLE_FILE, installedFolder, MANIFEST_FILE, MODULES_FOLDER } from "../../sandbox/install/layout.ts";
 import { isFile } from "../../sandbox/paths.ts";
 import { collect } from "../options/flag_values.ts";
+import { JSON_FLAG, printResult } from "../output/print.ts";
 import { askConsent, describePermissions, warnOfMisspellings } from "../project/plugin_consent.ts";
 import { KINDS, scaffoldPlugin } from "../project/plugin_scaffold.ts";
 import { testPlugin } from "./plugin_test_command.ts";
@@ -17,7 +17,6 @@ interface Flags {
   json?: boolean;
 }
 
-const JSON_FLAG = ["--json", "print only JSON on standard output"] as const;
 const YES_FLAG = ["-y, --yes", "agree to the permissions without being asked"] as const;
 
 export function addPluginCommands(program: Command): void {
@@ -71,10 +70,6 @@ async function installerHere(flags: Flags): Promise<Installer> {
   return projectInstaller(projectAt(userFolder()), (offer) => askConsent(offer, flags));
 }
 
-function print({ json }: Flags, data: unknown, ...lines: string[]): void {
-  console.log("%s", json ? JSON.stringify(data) : harmlessText(lines.join("\n")));
-}
-
 async function add(typed: string, flags: Flags): Promise<void> {
   const installer = await installerHere(flags);
   const name = await installer.add(typed, { from: userFolder(), link: flags.link });
@@ -82,7 +77,7 @@ async function add(typed: string, flags: Flags): Promise<void> {
   const folder = added.hash ? installedFolder(installer.project, name) : resolve(installer.project, added.source);
   await warnOfMisspellings(installer, [name]);
   const hasExample = isFile(join(folder, EXAMPLE_FILE));
-  print(
+  printResult(
     flags,
     added,
     `Installed ${name} ${added.version} in ${installer.project}. A scenario there uses it with:`,
@@ -97,7 +92,7 @@ async function list(flags: Flags): Promise<void> {
     `${name} ${version}, ${hash ? "from" : "linked to"} ${source}${ready ? "" : ' (not ready: run "incarna install")'}`,
     ...describePermissions(permissions),
   ]);
-  print(flags, plugins, ...plugins.length > 0 ? lines : ["This project has no plugins."]);
+  printResult(flags, plugins, ...plugins.length > 0 ? lines : ["This project has no plugins."]);
 }
 
 async function update(names: string[], flags: Flags): Promise<void> {
@@ -106,12 +101,12 @@ async function update(names: string[], flags: Flags): Promise<void> {
   await warnOfMisspellings(installer, changed);
   const updated = installer.list().filter(({ name }) => changed.includes(name));
   const lines = updated.map(({ name, version }) => `Updated ${name} to ${version}.`);
-  print(flags, updated, ...updated.length > 0 ? lines : ["Everything is up to date."]);
+  printResult(flags, updated, ...updated.length > 0 ? lines : ["Everything is up to date."]);
 }
 
 async function remove(name: string, flags: Flags): Promise<void> {
   await (await installerHere(flags)).remove(name);
-  print(flags, { removed: name }, `Removed ${name}.`);
+  printResult(flags, { removed: name }, `Removed ${name}.`);
 }
 
 async function install(flags: Flags): Promise<void> {
@@ -123,7 +118,7 @@ async function install(flags: Flags): Promise<void> {
   if (isFile(join(project, MANIFEST_FILE))) {
     await (await import("../../host/plugins/project_installer.ts")).writeOwnModule(project);
   }
-  print(
+  printResult(
     flags,
     installer.list(),
     ...linked ? [`Its copy of Incarna, in ${LIBRARY_FOLDER}, is up to date.`] : [],

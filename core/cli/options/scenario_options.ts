@@ -53,4 +53,3 @@ export function toRunOptions(flags: ScenarioFlags): HostOptions {
   const grants = toGrants(flags);
   return { seed, params: Object.fromEntries(set), isolate, grants, level, levelSettings, from: userFolder() };
 }
-export { collect };

@@ -1,14 +1,15 @@
+import { counted } from "../../basics/counted.ts";
 import type { RunReport } from "../../host/run_scenario.ts";
-import { harmlessText } from "../../sandbox/harmless_text.ts";
+import { notify, printResult } from "./print.ts";
 
 const MAX_METRIC_CHARACTERS = 160;
 const SIGNIFICANT_DIGITS = 6;
 
 /** The report goes to standard output, and its faults to standard error. `unfinished` words an `ended` of "time". */
-export function printReport(report: RunReport, asJson = false, unfinished = "stopped at the time limit of"): void {
-  console.log("%s", asJson ? JSON.stringify(report) : harmlessText(describe(report, unfinished)));
+export function printReport(report: RunReport, json = false, unfinished = "stopped at the time limit of"): void {
+  printResult({ json }, report, describe(report, unfinished));
   for (const { source, message } of report.faults) {
-    console.error("%s", harmlessText(message.startsWith(source) ? message : `${message} (in ${source})`));
+    notify(message.startsWith(source) ? message : `${message} (in ${source})`);
   }
 }
 
@@ -17,7 +18,7 @@ function describe(report: RunReport, unfinished: string): string {
   const how = { done: "done after", time: unfinished, error: "had errors, and ended after" }[ended];
   const rows = [
     ...Object.entries(metrics).map(([name, value]) => [name, abridged(value)]),
-    ...Object.entries(tables).map(([name, { length }]) => [name, `${length} rows (--json prints them)`]),
+    ...Object.entries(tables).map(([name, { length }]) => [name, `${counted(length, "row")} (--json prints them)`]),
   ];
   const width = rows.reduce((widest, [name]) => Math.max(widest, name.length), 0);
   return [
