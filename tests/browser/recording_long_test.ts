@@ -4,7 +4,8 @@ import { after, before, describe, it } from "#bdd";
 import { runScenario } from "../../core/host/run_scenario.ts";
 import { entityAt } from "../collab/peer.ts";
 import { eventually, PATIENCE_MS } from "../server/eventually.ts";
-import { LOCKED_OUT, serveRecorded } from "../server/recorded_world.ts";
+import { at } from "../server/fake_viewer.ts";
+import { LOCKED_OUT, rewritten, serveRecorded } from "../server/recorded_world.ts";
 import { ScenarioFolder } from "../server/scenario_folder.ts";
 import { script } from "../support/script.ts";
 import { launchChromium, skipWithoutChromium } from "./chromium.ts";
@@ -118,6 +119,18 @@ describe("a recording in Chromium", { skip: skipWithoutChromium("the recording's
     ]);
     await chooser.setFiles(`${file}.cut.rec`);
     await page.getByText(/The recording was cut short/).waitFor();
+    assert.deepEqual(complaints, []);
+  });
+
+  it("goes on drawing when a later version's recording has a shape that it lacks", async () => {
+    const body = rewritten(Deno.readFileSync(file), "INFO", (info) => {
+      info.name = "later";
+      for (const part of info.concepts.find(({ name }) => name === "Crate").look) part.shape = "torus";
+    });
+    await fetch(`${at(served.edit, "/api/recording")}&name=later.rec`, { method: "PUT", body });
+    await page.getByRole("heading", { name: "later" }).waitFor();
+    await page.getByRole("slider").fill("5");
+    await eventually(async () => await adasLead() > 140);
     assert.deepEqual(complaints, []);
   });
 });

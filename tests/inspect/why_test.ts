@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "#bdd";
+import { MoveTo } from "incarna/concepts";
 import { Ontology } from "../../core/ontology/ontology.ts";
 import { History, HISTORY_KINDS, MAX_ACTIONS_PER_AGENT } from "../../core/server/chronicle/history.ts";
 import { MAX_POINTS, MetricSeries } from "../../core/server/chronicle/metric_series.ts";
@@ -129,6 +130,16 @@ describe("what the server remembers", () => {
     }
     const has = (asked: number) => history.actionsOf("a", asked).some(({ id }) => id === asked);
     assert.deepEqual([has(0), has(1)], [false, true]);
+  });
+
+  it("has a lane on top for the selected agent of a crowd", () => {
+    const history = new History(new Ontology([MoveTo]));
+    for (let action = 0; action < 20; action++) {
+      history.note({ t: 0, kind: "action", agent: `a${action}`, action, concept: "MoveTo", state: "scheduled" });
+    }
+    const lanes = (selected) => history.timeline(selected).lanes.map(({ agent }) => agent);
+    assert.deepEqual(lanes("a19"), ["a19", ...lanes("a3").slice(0, -1)]);
+    assert.deepEqual([lanes("a3").length, lanes("a3")[3]], [12, "a3"]);
   });
 
   it("is a metric's whole course, thinned out evenly", () => {

@@ -83,12 +83,17 @@ describe("a world mounted in another hono app", () => {
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("websocket", (socket) => sockets.push(new URL(socket.url()).pathname));
     page.on("console", (message) => complaints.push(message.text()));
+    await page.addInitScript(`localStorage.setItem("name", "the host's own")`);
     await page.goto(links.edit.replace("/?", "?"));
     await page.getByText("Saved", { exact: true }).waitFor();
     await page.locator('.tag[data-entity="ada"] .name').dispatchEvent("click");
     await page.keyboard.press("Delete");
     await eventually(() => !world.run.get("Human", "ada") && sockets.length === 4);
     assert.deepEqual([sockets.filter((path) => !path.startsWith("/lab/sim/")), complaints], [[], []]);
+    await page.getByRole("button", { name: "People and links" }).click();
+    assert.equal(await page.getByLabel("Your name").inputValue(), "");
+    await page.getByLabel("Your name").fill("Ada");
+    assert.deepEqual(await page.evaluate("({ ...localStorage })"), { "name": "the host's own", "incarna/name": "Ada" });
   });
 
   it("closes its sockets and its routes, and leaves the app running", async () => {

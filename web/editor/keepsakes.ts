@@ -1,9 +1,12 @@
 // What the browser keeps between visits. Storage can be full or forbidden, and the editor works without it.
 
+/** An app that embeds a world shares its storage with the viewer. */
+const OWN = "incarna/";
+
 export function keep(key: string, text: string | null): void {
   try {
-    if (text === null) localStorage.removeItem(key);
-    else localStorage.setItem(key, text);
+    if (text === null) localStorage.removeItem(OWN + key);
+    else localStorage.setItem(OWN + key, text);
   } catch {
     return;
   }
@@ -12,7 +15,8 @@ export function keep(key: string, text: string | null): void {
 /** Everything kept under keys that start with `prefix`. */
 export function recall(prefix: string): [key: string, text: string][] {
   try {
-    return Object.entries<string>({ ...localStorage }).filter(([key]) => key.startsWith(prefix));
+    const kept = Object.entries<string>({ ...localStorage }).filter(([key]) => key.startsWith(OWN + prefix));
+    return kept.map(([key, text]) => [key.slice(OWN.length), text]);
   } catch {
     return [];
   }

@@ -56,12 +56,11 @@ export class History {
     return [...story.running.values(), ...ended];
   }
 
-  /** The first agents to have acted, and among them in any case `favourite`. */
+  /** The first agents to have acted, under `favourite` if that is not among them. */
   timeline(favourite: string | null): Timeline {
     const agents = [...this.#stories].filter(([, { running, ended }]) => running.size + ended.size > 0);
-    const shown = agents.slice(0, MAX_LANES);
-    const late = agents.slice(MAX_LANES).find(([agent]) => agent === favourite);
-    if (late) shown.splice(-1, 1, late);
+    const late = agents.slice(MAX_LANES).filter(([agent]) => agent === favourite);
+    const shown = [...late, ...agents].slice(0, MAX_LANES);
     const lanes = shown.map(([agent, { running, ended }]) => ({
       agent,
       spans: [...ended, ...running.values()].filter(({ partOf }) => partOf === null).map((action) =>
