@@ -55,7 +55,7 @@ export async function actPhase(state: State): Promise<void> {
     const removesBody = command.type === "remove" && !added.has(command.id) && state.store.find(Body, command.id);
     return removesBody ? "last" : "first";
   });
-  for (const { plugin, command } of [...first, ...last]) applyPluginCommand(state, plugin, command);
+  for (const given of [...first, ...last]) applyPluginCommand(state, given);
 }
 
 /** Runs something that may be refused. A refusal becomes a fault, and false is returned. */
@@ -106,16 +106,23 @@ function applySteering(state: State, peer: Peer, steering: Float64Array): void {
     const { plugin } = doing.performer!;
     if (!own.has(plugin)) dismiss(state, peer, misconduct(peer, "it acted for another plugin"));
     else if (!locomotion.steerOn(doing, x, z)) {
-      applyPluginCommand(state, plugin, { type: "for", action, command: { type: "steer", velocity: [x, z] } });
+      const command = { type: "steer", velocity: [x, z] } as const;
+      applyPluginCommand(state, { plugin, command: { type: "for", action, command } });
     }
   });
 }
 
-function applyPluginCommand(state: State, plugin: string, command: ActReply["commands"][number]["command"]): void {
+function applyPluginCommand(state: State, { plugin, command, site }: ActReply["commands"][number]): void {
   const peer = state.plugins.peerOf(plugin)!;
   const { supervisor } = peer;
   const stop = (what: string): void => dismiss(state, peer, misconduct(peer, what));
-  const overreached = (lack: string): void => stop(`it tried to ${lack}, which its permissions do not allow`);
+  const place = (): string => site === undefined ? peer.guest.name : peer.placeOf(site);
+  const overreached = (lack: string): void =>
+    stop(
+      `${
+        site === undefined ? "" : `${place()}: `
+      }it tried to ${lack}, which "permissions" in plugin.json does not allow`,
+    );
   if (peer.failure) return;
   if (command.type !== "fault") state.journal.witness(command);
   if (command.type === "request") {
@@ -129,7 +136,7 @@ function applyPluginCommand(state: State, plugin: string, command: ActReply["com
     if (supervisor && command.type === "report") command.key = `${plugin}.${command.key}`;
     if (supervisor && command.type === "row") command.table = `${plugin}.${command.table}`;
     const author = { name: plugin, placeOf: (stack: string) => peer.placeOf(stack) };
-    return void guard(state, plugin, peer.guest.name, () => applyWorldCommand(state, command, author));
+    return void guard(state, plugin, place, () => applyWorldCommand(state, command, author));
   }
 
   const doing = state.bodies.actions.get(command.action);
@@ -137,6 +144,6 @@ function applyPluginCommand(state: State, plugin: string, command: ActReply["com
   if (doing.performer!.plugin !== plugin) return stop("it acted for another plugin");
   const lack = supervisor?.overreach.inAction(command.command, doing.actor.id);
   if (lack) return overreached(lack);
-  if (guard(state, plugin, peer.guest.name, () => applyActionCommand(state, doing, command.command))) return;
+  if (guard(state, plugin, place, () => applyActionCommand(state, doing, command.command))) return;
   state.bodies.actions.end(doing, failure("realisation", `error in "${plugin}"`));
 }

@@ -1,6 +1,7 @@
 import { InputError } from "../basics/input_error.ts";
 import type { ActReply } from "../wire/replies.ts";
 import { SteeringList } from "../wire/steering.ts";
+import type { FirstSites } from "./first_sites.ts";
 
 const MAX_COMMANDS_PER_TICK = 100_000;
 
@@ -12,6 +13,8 @@ export class Outbox {
   readonly #steering = new SteeringList();
   #commandsBeforeTurn = 0;
   #steeringBeforeTurn = 0;
+
+  constructor(private readonly sites: FirstSites) {}
 
   beginTurn(): void {
     this.#commandsBeforeTurn = this.#commands.length;
@@ -27,7 +30,8 @@ export class Outbox {
   /** For what the author's code asks. */
   send(plugin: string, command: Command): void {
     this.#requireRoom(plugin);
-    this.add(plugin, command);
+    const site = this.sites.of(plugin, command);
+    this.#commands.push(site === undefined ? { plugin, command } : { plugin, command, site });
   }
 
   /** For what the runner itself has to say, which is never refused. */

@@ -3,6 +3,7 @@ import { Meter } from "../wire/meter.ts";
 import { Probes } from "../wire/probes.ts";
 import type { ActReply, SenseReply } from "../wire/replies.ts";
 import type { ActRequest, SenseRequest } from "../wire/requests.ts";
+import { FirstSites } from "./first_sites.ts";
 import { Outbox } from "./outbox.ts";
 import type { Computation, Plugin } from "./plugin.ts";
 import { PluginRunner, type RunnerSetting } from "./plugin_runner.ts";
@@ -13,11 +14,12 @@ type Computer = [PluginRunner, Computation];
 /** The plugins that live in one guest, answering the engine's two batches of a tick. */
 export class PluginGroup {
   readonly #runners: PluginRunner[];
-  readonly #outbox = new Outbox();
+  readonly #outbox: Outbox;
   readonly #computers = new Map<string, Map<string, Computer>>();
   readonly #meter = new Meter();
 
   constructor(plugins: readonly Plugin[], private readonly setting: RunnerSetting) {
+    this.#outbox = new Outbox(new FirstSites(setting.store));
     this.#runners = plugins.map((plugin) => new PluginRunner(plugin, setting, this.#outbox));
   }
 

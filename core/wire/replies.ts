@@ -70,7 +70,7 @@ export const thinkReply = z.object({
 const actCommand = z.discriminatedUnion("type", [pluginCommand, machineCommand]);
 
 export const actReply = z.object({
-  commands: z.array(z.object({ plugin: name, command: actCommand })).max(MAX_COMMANDS),
+  commands: z.array(z.object({ plugin: name, command: actCommand, site: text.optional() })).max(MAX_COMMANDS),
   steering: z.custom<Float64Array>((value) => value instanceof Float64Array && isSteering(value)),
 });
 

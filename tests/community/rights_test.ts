@@ -10,12 +10,21 @@ import { Workshop } from "./workshop.ts";
 const MISDEEDS: Record<string, [code: string, reason: RegExp]> = {
   "reading a concept": [`world.all(Door)`, /rogue\/mod\.ts:1: The plugin may not read Door/],
   "reading its actor": [`action.actor.at`, /The plugin may not read Body/],
-  "changing what it may only read": [`world.set(Prop, "box", { mass: 1 })`, /it tried to change Prop/],
+  "changing what it may only read": [
+    `world.set(Prop, "box", { mass: 1 })`,
+    /rogue\/mod\.ts:1: it tried to change Prop/,
+  ],
   "changing a concept, past the library": [`forge({ type: "set", id: "gate", values: { open: true } })`, /change Door/],
   "changing a context": [`forge({ type: "context", agent: "ada", key: "mood", value: 1 })`, /change Human/],
-  "emitting another's event": [`world.emit(Blast, { at: [1, 1] })`, /it tried to change Blast/],
+  "emitting another's event": [
+    `world.emit(Blast, { at: [1, 1] })`,
+    /mod\.ts:1: it tried to change Blast, .*plugin\.json/,
+  ],
   "moving its actor": [`action.steer([1, 0])`, /it tried to change Human/],
-  "starting another's action under a name of its own": [`action.start(Sneak, { door: "gate" })`, /perform Sneak/],
+  "starting another's action under a name of its own": [
+    `action.start(Sneak, { door: "gate" })`,
+    /mod\.ts:1: .*perform Sneak/,
+  ],
   "tracking a body with a thing of its own": [`world.add(Tag, { at: [0, 0], heldBy: "ada" })`, /read Human/],
   "running a scenario's mind in a body of its own": [
     `world.add(Puppet, { at: [9, 2], mind: "walker" })`,

@@ -52,6 +52,13 @@ describe("a slip that is an error says what to do", () => {
     ] as const
   ) it(what, async () => assert.match((await attempt(room(mind))).faults[0].message, message));
 
+  it("a system's change that the engine refuses names its line", async () => {
+    const system = `systems: [(world) => world.time === 0.5 &&
+      world.add(Human, { at: [40, 4] })]`;
+    const { faults } = await attempt(`${room("await me.wait(1);")}, ${system}`);
+    assert.match(faults[0].message, /^test\.ts:9: Human .* is not on a floor/);
+  });
+
   it("a prop with no floor under it, unless it is scenery or held", async () => {
     await assert.rejects(
       attempt(room("", `stage.add(Bed, { id: "lost", at: [30, 4] });`)),
