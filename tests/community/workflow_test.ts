@@ -8,6 +8,7 @@ const METRICS = {
   action: { rings: 1 },
   protocol: { "my-protocol.moves": 2, "asker.answer": "yes" },
   act: { "walker.warnedOf": "wet floor" },
+  system: { leftOpen: false },
 };
 
 describe("from the command line", () => {
@@ -32,7 +33,12 @@ describe("from the command line", () => {
   it("lists what is installed, and removes one", async () => {
     assert.equal((await shop.incarna("project", ["plugin", "remove", "my-act"])).code, 0);
     const listed = JSON.parse((await shop.incarna("project", ["plugin", "list", "--json"])).stdout);
-    assert.deepEqual(listed.map(({ name }: { name: string }) => name), ["my-action", "my-protocol", "my-sensor"]);
+    assert.deepEqual(listed.map(({ name }: { name: string }) => name), [
+      "my-action",
+      "my-protocol",
+      "my-sensor",
+      "my-system",
+    ]);
     assert.deepEqual([listed[0].version, listed[0].permissions.change], ["0.1.0", ["Sound"]]);
     assert.ok(!Object.keys(shop.snapshot()).some((path) => /my-act\b/.test(path)));
   });
@@ -62,6 +68,13 @@ describe("from the command line", () => {
       JSON.parse((await shop.incarna("project", ["run", "my-act", "--json"])).stdout).metrics,
       METRICS.act,
     );
+  });
+
+  it("gives a plugin's tests the types of its concepts as they are now", async () => {
+    const source = shop.path("my-system/mod.ts");
+    Deno.writeTextFileSync(source, Deno.readTextFileSync(source).replace("fields: {", "fields: { worn: field.json(),"));
+    await shop.incarna("my-system", ["test", "--filter", "no such test"]);
+    assert.match(Deno.readTextFileSync(shop.path("my-system/incarna_plugins/my-system.ts")), /\bworn\b/);
   });
 
   it("does not scaffold over an author's files", async () => {

@@ -1,7 +1,11 @@
+import { join } from "node:path";
 import type { Command } from "commander";
 import { InputError } from "../../basics/input_error.ts";
 import { handOver } from "../../launcher/hand_over.mjs";
 import { findProject } from "../../sandbox/imports/project_folder.ts";
+import { MANIFEST_FILE } from "../../sandbox/install/layout.ts";
+import { isFile } from "../../sandbox/paths.ts";
+import { notify } from "../output/print.ts";
 import { LIBRARY_FOLDER, linksToLibrary, refreshLibrary } from "../project/project_library.ts";
 import { userFolder } from "../user_path.ts";
 
@@ -33,6 +37,16 @@ async function denoInProject(args: string[]): Promise<void> {
     );
   }
   refreshLibrary(folder);
+  if (isFile(join(folder, MANIFEST_FILE))) await refreshOwnModule(folder);
   Deno.chdir(userFolder());
   await handOver(Deno.execPath(), args);
+}
+
+/** A plugin's example and tests get their types from its generated module. One that cannot load keeps its last. */
+async function refreshOwnModule(folder: string): Promise<void> {
+  const { writeOwnModule } = await import("../../host/plugins/project_installer.ts");
+  await writeOwnModule(folder).catch((error) => {
+    if (!(error instanceof InputError)) throw error;
+    notify(error.message);
+  });
 }

@@ -10,7 +10,7 @@ import { nextSteps, projectSettings } from "./project_config.ts";
 import { refreshLibrary } from "./project_library.ts";
 import { userPath } from "../user_path.ts";
 
-export const KINDS = ["sensor", "action", "protocol", "act"];
+export const KINDS = ["sensor", "action", "protocol", "act", "system"];
 
 const MAX_NAME_CHARACTERS = 48;
 const FILES_BY_KIND = ["plugin.json", "mod.ts", "example.ts", "tests.ts"];
