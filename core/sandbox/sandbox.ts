@@ -67,7 +67,10 @@ export class Sandbox {
     this.#time = new TimeBudget(STARTUP_SECONDS, {
       isWorking: () => this.#pending.length > 0 && !this.#desk.isBusy,
       ping: () => this.#child.send(pack(TO_GUEST.ping)),
-      onSpent: (seconds) => this.#stop(`it ran for ${seconds} s without yielding to the simulation`),
+      onSpent: (seconds) =>
+        this.#stop(
+          `it ran for ${seconds} s without yielding to the simulation, as a loop does that lacks an "await" or a "yield"`,
+        ),
     });
   }
 

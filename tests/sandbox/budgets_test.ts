@@ -19,7 +19,8 @@ function separateHost(script: string): Deno.ChildProcess {
 }
 
 const BRIEF = { requestSeconds: 0.3 };
-const TOO_SLOW = "it ran for 0.3 s without yielding to the simulation";
+const TOO_SLOW =
+  `it ran for 0.3 s without yielding to the simulation, as a loop does that lacks an "await" or a "yield"`;
 
 describe("a script is stopped and named", () => {
   it("when it loops for ever", () => assertStopped("while (true);", BRIEF, TOO_SLOW));
