@@ -52,8 +52,6 @@ describe("the evacuation scenario", () => {
   });
 
   it("stops before it starts on a list of exits that it cannot read", async () => {
-    const { simSeconds, faults } = await runScenario("evacuation", { params: { exits: "3; north" } });
-    assert.equal(simSeconds, 0);
-    assert.match(faults[0].message, /"exits" must list places/);
+    await assert.rejects(runScenario("evacuation", { params: { exits: "3; north" } }), /"exits" must list places/);
   });
 });
