@@ -191,6 +191,9 @@ export class Locomotion implements ActionObserver {
     }
     const { layout, knowledge } = this.#planned.get(owner) ?? present;
     this.#planned.delete(owner);
+    // An action and its parts share the legs, so one may take them from another that is still running.
+    const displaced = this.#walks.get(actor)?.owner;
+    if (displaced !== owner) displaced?.inform({ type: "progress", progress: "lost" });
     const walk: Walk = {
       owner,
       walker,

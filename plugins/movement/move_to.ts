@@ -106,11 +106,12 @@ function* follow(
   }
 }
 
-/** The least time in which the walker could come within reach of one. Until then there is nothing to decide. */
+/** The least time in which the walker could come within reach of one, on any storey. Until then it can nap. */
 function secondsToADoor({ actor }: Walk, passages: readonly Passage[], speed: number): number {
   let metres = LONGEST_STRETCH;
+  const [x, , z] = actor.at;
   for (const passage of passages) {
-    const { before, aside } = placeAt(passage, actor.at);
+    const { before, aside } = placeAt(passage, [x, passage.at[1], z]);
     metres = Math.min(metres, Math.hypot(before, aside) - actor.radius - DOOR_STRETCH);
   }
   return metres > 0 ? metres / Math.max(speed, HELD_UP) : 0;

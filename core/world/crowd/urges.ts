@@ -56,9 +56,9 @@ export class UrgeModel {
       const near = this.#neighbours, spacing = bodies.spacing[self];
       near.gatherNearest(self, spacing - bodies.radius[self]);
       for (let i = 0; i < near.count; i++) {
-        const other = near.body[i], closeness = 1 - near.distance[i] / spacing;
-        if (closeness <= 0 || this.#walls.isParted(walker, bodies.x[other], bodies.z[other])) continue;
-        const urge = CLOSEST_URGE * closeness * bodies.separate[self] * top;
+        const other = near.body[i], metres = near.distance[i];
+        if (metres >= spacing || this.#walls.isParted(walker, bodies.x[other], bodies.z[other])) continue;
+        const urge = CLOSEST_URGE * (1 - metres / spacing) * bodies.separate[self] * top;
         x -= near.towardsX[i] * urge;
         z -= near.towardsZ[i] * urge;
       }
