@@ -40,16 +40,21 @@ export function createRecord(values: EntityRecord, slot: number, poses: Poses, i
 }
 
 /** The store puts a body's pose in `poses` itself. */
-export function writeRecord(record: EntityRecord, values: object): EntityRecord {
-  if (!(POSES in record)) return Object.assign(record, values);
+export function writeRecord(record: EntityRecord, values: object): void {
+  if (!isPosed(record)) return void Object.assign(record, values);
   const { at: _at, velocity: _velocity, facing: _facing, ...others } = values as EntityRecord;
-  return Object.assign(record, others);
+  Object.assign(record, others);
 }
 
 /** A removed body keeps its last pose, whoever takes its slot. */
 export function retireRecord(record: EntityRecord): void {
-  if (!(POSES in record)) return;
+  if (!isPosed(record)) return;
   for (const name of Object.keys(POSE_FIELDS)) Object.defineProperty(record, name, { value: record[name] });
+}
+
+/** Whether its pose is kept in `poses`, or was until it was removed. */
+export function isPosed(record: EntityRecord): boolean {
+  return POSES in record;
 }
 
 export function slotOf(record: object): number {

@@ -1,6 +1,7 @@
 // How a worker's replica follows the engine's store.
 import { deepFreeze } from "../basics/json.ts";
 import type { EntityRecord } from "../ontology/concept.ts";
+import { isPosed } from "./records.ts";
 import type { Change, Store } from "./store.ts";
 
 /** What has happened to a store since the last delta. */
@@ -56,6 +57,11 @@ export class DeltaFeed {
 
   #note(change: Change, entity: EntityRecord): void {
     if (this.mayRead && !this.mayRead(entity.concept)) return;
+    if (change[0] === "remove" && isPosed(entity)) {
+      // Its row is gone with any step that was not sent yet, but whoever kept the record reads its last pose.
+      const { id, at, velocity, facing } = entity;
+      this.#edits.push(["set", id, { at, velocity, facing }]);
+    }
     this.#edits.push(change);
     if (change[0] === "add") this.#slots.push(this.store.slotOf(entity));
   }

@@ -112,8 +112,10 @@ export class Store {
   /** A replica is told the `slot` of an entity that is added. */
   apply(change: Change, slot?: number): void {
     const entity = change[0] === "add" ? this.#index(change[1], slot) : this.#entities.get(change[1])!;
-    if (change[0] === "set") this.#copyPose(slotOf(writeRecord(entity, change[2])), change[2]);
-    else if (change[0] === "remove") this.#unindex(entity);
+    if (change[0] === "set") {
+      writeRecord(entity, change[2]);
+      this.#copyPose(slotOf(entity), change[2]);
+    } else if (change[0] === "remove") this.#unindex(entity);
     for (const listener of this.#listeners) listener(change, entity);
   }
 
@@ -125,10 +127,14 @@ export class Store {
     this.neighbours.file(slot);
   }
 
-  #index(values: EntityRecord, slot = this.#freeSlots.values().next().value ?? this.#inSlot.length): EntityRecord {
+  #freeSlot(): number {
+    return this.#freeSlots.values().next().value ?? this.#inSlot.length;
+  }
+
+  #index(values: EntityRecord, slot = this.#freeSlot()): EntityRecord {
     const { lineage } = this.ontology.get(values.concept);
-    const isPosed = lineage.includes(Body.name) && [values.at, values.velocity, values.facing].every(Array.isArray);
-    const entity = this.#inSlot[slot] = createRecord(values, slot, this.poses, isPosed);
+    const isBody = lineage.includes(Body.name) && [values.at, values.velocity, values.facing].every(Array.isArray);
+    const entity = this.#inSlot[slot] = createRecord(values, slot, this.poses, isBody);
     this.#entities.set(entity.id, entity);
     for (const name of lineage) this.#byConcept.set(name, (this.#byConcept.get(name) ?? new Set()).add(entity));
     this.#freeSlots.delete(slot);

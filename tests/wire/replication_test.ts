@@ -61,6 +61,17 @@ describe("a replica", () => {
       }),
       { seed: 1, numRuns: 60 },
     ));
+
+  it("leaves a removed body the same last place as the store does, though it was not sent its last step", () => {
+    const [store, replica] = [newStore(), newStore(true)], feed = new DeltaFeed(store);
+    store.add(human("ada"));
+    applyDelta(replica, feed.take());
+    const [original, copy] = [store.get("ada"), replica.get("ada")];
+    walk(store, "ada", 3, 4);
+    store.remove("ada");
+    applyDelta(replica, feed.take());
+    assert.deepEqual({ ...copy }, { ...original });
+  });
 });
 
 describe("a store", () => {
