@@ -1,6 +1,6 @@
 // Questions about space, answered from what one body knows or could see.
+import { InputError } from "../basics/input_error.ts";
 import type { Json } from "../basics/json.ts";
-import { Body } from "../ontology/kernel/body.ts";
 import { Door, Region } from "../ontology/kernel/building.ts";
 import { angleBetween, direction, distance, type Vec3 } from "../basics/space.ts";
 import { searchSteps } from "../world/navigation/corner_search.ts";
@@ -18,6 +18,8 @@ import type { BodyEntity, Simulation } from "./simulation.ts";
  * So a crowd that sets off at once stalls no tick, however large the level.
  */
 export const ROUTE_STEPS_PER_TICK = 15_000;
+/** For one body, so that none can keep all the others waiting for long. */
+export const MAX_WAITING_ROUTES = 4096;
 /** What finding the two ends of a route and pulling it taut counts as. */
 const STEPS_PER_ROUTE = 100;
 /** How wide a berth a walker gives a hazard, in metres. */
@@ -44,7 +46,9 @@ interface Search {
 type Whereabouts = { at: Vec3; seen: boolean; reach: number | null; passage: Passage | null };
 
 export class Wayfinding {
-  readonly #searches: Search[] = [];
+  /** In the order that they were asked. */
+  readonly #searches = new Set<Search>();
+  readonly #searchesOf = new WeakMap<BodyEntity, Set<Search>>();
 
   constructor(
     private readonly simulation: Simulation,
@@ -55,20 +59,29 @@ export class Wayfinding {
 
   /** Answers with a route and the seconds that it should take, or with the reason that there is none. */
   route(body: BodyEntity, question: RouteQuestion, answer: (route: Json) => void, doing?: Doing): void {
-    this.#searches.push({ body, question, answer, doing });
+    const search = { body, question, answer, doing }, own = this.#searchesOf.get(body) ?? new Set();
+    if (own.size >= MAX_WAITING_ROUTES) {
+      throw new InputError(`"${body.id}" is waiting for ${own.size} routes already. Await some before asking more.`);
+    }
+    this.#searches.add(search);
+    this.#searchesOf.set(body, own.add(search));
+  }
+
+  /** For a body whose mind has ended: the next would take the answers for those to its own questions. */
+  dropSearches(body: BodyEntity): void {
+    for (const search of this.#searchesOf.get(body) ?? []) this.#drop(search);
   }
 
   /** An interrupted action's search waits for it, since the body may be somewhere else by then. */
   searchRoutes(): void {
     let limit = searchSteps() + ROUTE_STEPS_PER_TICK;
-    for (const search of this.#searches.splice(0)) {
-      const { body, doing } = search;
-      if (doing?.state === "ended" || !this.simulation.store.is(body, Body.name)) continue;
-      if (doing?.state === "interrupted" || searchSteps() >= limit) this.#searches.push(search);
-      else {
-        search.answer(this.#plan(search));
-        limit -= STEPS_PER_ROUTE;
-      }
+    for (const search of this.#searches) {
+      if (searchSteps() >= limit) return;
+      if (search.doing?.state === "interrupted") continue;
+      this.#drop(search);
+      if (search.doing?.state === "ended") continue;
+      search.answer(this.#plan(search));
+      limit -= STEPS_PER_ROUTE;
     }
   }
 
@@ -113,6 +126,11 @@ export class Wayfinding {
         if (knowledge.isFamiliar(entity.id)) this.memories.discover(body, entity, fields);
       }
     }
+  }
+
+  #drop(search: Search): void {
+    this.#searches.delete(search);
+    this.#searchesOf.get(search.body)!.delete(search);
   }
 
   #plan({ body, question: { to, within, shut }, doing }: Search): Json {

@@ -163,6 +163,7 @@ export class Agents {
     this.#thinking--;
     this.bodies().actions.abortAll(body, reason);
     this.bodies().subscriptions.dropAll(body);
+    this.bodies().wayfinding.dropSearches(body);
     this.simulation.trace("mind", { agent: body.id, mind: body.mind, state: status });
   }
 }
