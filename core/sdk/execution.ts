@@ -20,7 +20,10 @@ import type { World } from "./plugin_world.ts";
 const WAYPOINTS = field.position({ many: { min: 1 } });
 /** Of a speed in m/s, or a distance in metres. */
 const LARGEST_AMOUNT = 1000;
-const DEFAULT_SPACING = 1.5;
+// Defaults, in metres.
+const ROUTE_WITHIN = 0.3;
+const FOLLOW_WITHIN = 0.2;
+const SPACING = 1.5;
 
 /** Work that spans ticks: each `yield` waits for the next one. */
 export type Steps<Result = void> = Generator<void, Result, void>;
@@ -162,7 +165,9 @@ export class Execution<A extends Concept = Concept> {
   }
 
   /** Starts a part that runs alongside. An act is understood by those who perceive its parts marked `signal`. */
-  start<B extends Concept<"action" | "act">>(action: B, fields: InputsOf<B>, { signal = false } = {}): Part {
+  start<B extends Concept<"action" | "act">>(action: B, fields: InputsOf<B>, options: { signal?: boolean } = {}): Part {
+    checkOptions(options, ["signal"], "start");
+    const signal = checkValue(field.boolean(), options.signal ?? false, '"signal" of start') as boolean;
     const args = checkInstance(requireConcept(action, ["action", "act"], "start"), fields);
     const child = ++this.#partsStarted;
     const part = { outcome: null, abort: (): void => this.#send({ type: "abortChild", child }) };
@@ -172,7 +177,9 @@ export class Execution<A extends Concept = Concept> {
   }
 
   /** Plans on what the body believes. `shut` names further doors to keep clear of. */
-  route(to: Position, { within = 0.3, shut = [] as readonly string[] } = {}): Steps<PlannedRoute> {
+  route(to: Position, options: { within?: number; shut?: readonly Ref[] } = {}): Steps<PlannedRoute> {
+    checkOptions(options, ["within", "shut"], "route");
+    const { within = ROUTE_WITHIN, shut = [] } = options;
     const doors = shut.map((door) => checkId(door, 'A door in "shut"'));
     return this.#ask({ type: "route", to: place(to), within: amount(within, '"within"'), shut: doors });
   }
@@ -198,7 +205,9 @@ export class Execution<A extends Concept = Concept> {
   }
 
   /** Walks through the points, among walls and other people, until told otherwise. Watch `progress`. */
-  follow(points: readonly Position[], { speed = this.actor.speed, within = 0.2 } = {}): void {
+  follow(points: readonly Position[], options: { speed?: number; within?: number } = {}): void {
+    checkOptions(options, ["speed", "within"], "follow");
+    const { speed = this.actor.speed, within = FOLLOW_WITHIN } = options;
     this.#backing.inbox.progress = "walking";
     this.#send({
       type: "follow",
@@ -223,7 +232,7 @@ export class Execution<A extends Concept = Concept> {
   urge(urges: Urges | null): void {
     if (urges === null) return this.#send({ type: "urge", urges });
     checkOptions(urges, ["wander", "separate", "spacing", "speed"], "urge");
-    const { wander = 0, separate = 0, spacing = DEFAULT_SPACING, speed = this.actor.speed } = urges;
+    const { wander = 0, separate = 0, spacing = SPACING, speed = this.actor.speed } = urges;
     const checked = Object.entries({ wander, separate, spacing, speed }).map((
       [name, value],
     ) => [name, amount(value, `"${name}"`)]);

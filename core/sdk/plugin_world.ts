@@ -1,9 +1,11 @@
+import { checkValue } from "../ontology/check_value.ts";
 import type { ChangesOf, Concept, Entity, EntityConcept, InputsOf, ValuesOf } from "../ontology/concept.ts";
-import type { Ref } from "../ontology/field.ts";
+import { requireConcept } from "../ontology/declare.ts";
+import { field, type Ref } from "../ontology/field.ts";
 import { compareText } from "../basics/compare_text.ts";
 import { InputError } from "../basics/input_error.ts";
 import { show } from "../basics/json.ts";
-import { distance, type Position, toVec3, type Vec3 } from "../basics/space.ts";
+import { distance, type Position, type Vec3 } from "../basics/space.ts";
 import type { ActRequest, ContextChange } from "../wire/requests.ts";
 import { TICK_SECONDS, TICKS_PER_SECOND, ticksIn } from "../wire/time.ts";
 import type { CallOptions, FetchOptions, MachineCall, MachineCalls } from "./machine_call.ts";
@@ -60,9 +62,10 @@ export class World extends WorldHandle {
 
   /** The entities of this concept whose centres are within so many metres of a place, the nearest first. */
   near<C extends EntityConcept>(concept: C, at: Position, metres: number): Entity<C>[] {
-    this.#backing.sight.require(concept);
+    this.#backing.sight.require(requireConcept(concept, ["entity"], "near"));
+    const centre = checkValue(field.position(), at, "The place given to near") as Vec3;
     checkAmount(metres, "The distance given to near", "metres");
-    const { store, lend } = this.#backing, centre = toVec3(at);
+    const { store, lend } = this.#backing;
     const found = store.neighbours.around(centre, metres, concept.name);
     if (found.length > 1) found.sort((a, b) => distance(a.at, at) - distance(b.at, at) || compareText(a.id, b.id));
     while (found.length > 0 && distance(found[found.length - 1].at, centre) > metres) found.pop();
@@ -72,13 +75,14 @@ export class World extends WorldHandle {
 
   /** The events of this concept that have happened since the last tick. */
   events<E extends Concept<"event">>(event: E): (ValuesOf<E> & { at: Vec3; concept: string })[] {
-    this.#backing.sight.require(event);
+    this.#backing.sight.require(requireConcept(event, ["event"], "events"));
     return this.#backing.news().events.filter(({ concept }) => this.ontology.isA(concept, event)) as never;
   }
 
   /** The acts of this concept that have ended since the last tick; given a protocol, only its moves. */
   acts<A extends Concept<"act">>(act: A, protocol?: Concept<"protocol">): Said<A>[] {
-    this.#backing.sight.require(protocol ?? act);
+    requireConcept(act, ["act"], "acts");
+    this.#backing.sight.require(protocol === undefined ? act : requireConcept(protocol, ["protocol"], "acts"));
     const said = this.#backing.news().acts.filter(({ concept }) => this.ontology.isA(concept, act));
     return said.filter((other) => !protocol || other.protocol === protocol.name) as never;
   }
