@@ -1,4 +1,4 @@
-// A scenario is packed with the levels of its first seed. If another seed loads another, no fingerprint covers that.
+// A scenario is packed with the levels of one seed. If another seed loads another, no fingerprint covers that.
 import { createHash } from "node:crypto";
 import { dirname, resolve } from "node:path";
 import type { PackedScenario } from "../host/source/packed_scenario.ts";

@@ -36,16 +36,14 @@ export async function planSweep(
   if (given.length > CONDITIONS_CHECKED_QUIETLY) {
     notify(`Setting up each of the ${given.length} conditions once, to check it.`);
   }
-  const { packed, home, name, params: resolved } = await packScenario(
+  const { packed, home, name, sound, params: resolved } = await packScenario(
     scenario,
     // The first run of each condition logs the same again.
     { level: options.level, levelSettings: options.levelSettings, grants, from, onLog() {} },
-    given.map((params) => ({ seed: seeds[0], params })),
+    given,
+    seeds,
   );
-  if (edits) {
-    const trial = { seed: seeds[0], params: given[0], seconds: 0 };
-    await runScenario(packed, { ...trial, grants, home, onLog() {}, edits });
-  }
+  if (edits) await runScenario(packed, { ...sound, seconds: 0, edits, grants, home, onLog() {} });
 
   /** The value as the scenario or its plugin reads it: 3 for "3". */
   const typed = (name: string, value: Json): Json => {

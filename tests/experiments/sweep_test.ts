@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "#bdd";
 import { runScenario, sweep } from "incarna/host";
-import { inFolder } from "../support/script.ts";
+import { inFolder, script } from "../support/script.ts";
 import { dice, readRows } from "./dice.ts";
 
 const PLUGIN = {
@@ -36,6 +36,20 @@ describe("a sweep", () => {
       assert.deepEqual(comparison.metrics.roll, { n: 3, mean: -5, sd: 0, low: -5, high: -5, p: null });
       assert.equal(conditions[1].metrics["metric.seed"].mean, 1);
       assert.equal(comparison.metrics["metric.seed"], undefined);
+    }));
+
+  it("goes on when it is the first seeds whose setup fails", () =>
+    inFolder({ "dice.ts": script(`setup(stage) { stage.report("roll", Math.random()); }`) }, async (from) => {
+      const rolls = [];
+      for (const seed of [1, 2]) rolls.push((await runScenario("dice.ts", { from, seed })).metrics.roll);
+      const unlucky = script(`setup(stage) {
+        const roll = Math.random();
+        if (roll === ${rolls[0]}) throw new Error("no luck");
+        if (roll === ${rolls[1]}) stage.add(Human, { at: "nowhere" });
+      }`);
+      Deno.writeTextFileSync(join(from, "dice.ts"), unlucky);
+      const { files } = await sweep("dice.ts", { from, seeds: [1, 2, 3], seconds: 0, out: "r.csv", jobs: 1 });
+      assert.deepEqual(readRows(files.csv).map(({ ended }) => ended), ["error", "error", "time"]);
     }));
 
   it("reads a plugin's varied option as its type", () =>

@@ -143,7 +143,7 @@ describe("the command line", () => {
     for (
       const [line, error] of [
         ["replay a.jsonl", /not an Incarna recording/],
-        ["replay out/a.rec --trace out/a.rec", /would overwrite a recording/],
+        ["replay out/a.rec --trace out/a.rec", /is not a trace, so it is left alone/],
         ["run out/a.rec", /This is a recording/],
         ["serve out/a.rec --record out/a.rec --no-open --port 0", /being served/],
       ] as const

@@ -62,19 +62,16 @@ describe("a server's runs", () => {
 });
 
 describe("a packed scenario", () => {
-  it("runs as its project does, on each variant's level, once the project is gone", async () => {
+  it("runs as its project does, on each condition's level, once the project is gone", async () => {
     await using space = hall(`params: { plan: field.text() }, setup(stage, { plan }) {
       stage.load(plan + ".wkt");
       stage.add(Human, { at: [1, 1], mind: "idler" });
     }, minds: { async idler(me) { await me.do(Wander); } }`);
     const square = (side: number) => `POLYGON ((0 0, ${side} 0, ${side} ${side}, 0 ${side}, 0 0))`;
     space.write({ "project/small.wkt": square(4), "project/large.wkt": square(9), "project/other.wkt": square(5) });
-    const [script, variants] = [
-      space.path("project/main.ts"),
-      ["small", "large"].map((plan) => ({ params: { plan } })),
-    ];
-    const { packed, home } = await packScenario(script, {}, variants);
-    const options = { seed: 4, seconds: 1, ...variants[1] };
+    const script = space.path("project/main.ts");
+    const { packed, home } = await packScenario(script, {}, [{ plan: "small" }, { plan: "large" }], [1]);
+    const options = { seed: 4, seconds: 1, params: { plan: "large" } };
     const { hash } = await runScenario(script, options);
     assert.equal((await runScenario(packed, { seconds: 0, params: { plan: "other" }, home })).ended, "time");
     Deno.removeSync(space.path("project"), { recursive: true });
