@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import type { StoredRun } from "../wire/viewer_recordings.ts";
 import { megabytes } from "./file/block_writer.ts";
-import type { ShelvedRecording } from "./shelf.ts";
 
 export interface FolderLimits {
   bytesEach: number;
@@ -41,7 +41,7 @@ export class RecordingFolder {
 }
 
 /** Those of these files that exist, newest first. */
-export function shelved(paths: Iterable<string>): (ShelvedRecording & { path: string })[] {
+export function shelved(paths: Iterable<string>): (StoredRun & { path: string })[] {
   const found = [...paths].flatMap((path) => {
     const file = statSync(path, { throwIfNoEntry: false });
     return file?.isFile() ? [{ path, name: basename(path), bytes: file.size, modified: file.mtimeMs }] : [];

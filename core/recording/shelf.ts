@@ -1,12 +1,6 @@
 import type { Run } from "../engine/run.ts";
+import type { StoredRun } from "../wire/viewer_recordings.ts";
 import type { Recording } from "./recording.ts";
-
-export interface ShelvedRecording {
-  name: string;
-  bytes: number;
-  /** In milliseconds since 1970. */
-  modified: number;
-}
 
 export interface ForkProgress {
   /** Gives the fork up, which then rejects with the signal's reason. */
@@ -18,7 +12,7 @@ export interface ForkProgress {
 /** The recordings of a server's runs. Whoever is given a Recording closes it. */
 export interface RecordingShelf {
   /** Newest first. */
-  list(): ShelvedRecording[];
+  list(): StoredRun[];
   /** `name` is one from `list`. */
   open(name: string): Recording;
   /** A run up to now, or null if it is not being recorded. */

@@ -4,8 +4,9 @@ import { InputError } from "../../basics/input_error.ts";
 import type { Run } from "../../engine/run.ts";
 import { Recording } from "../../recording/recording.ts";
 import { type FolderLimits, RecordingFolder, shelved } from "../../recording/recording_folder.ts";
-import type { ForkProgress, RecordingShelf, ShelvedRecording } from "../../recording/shelf.ts";
+import type { ForkProgress, RecordingShelf } from "../../recording/shelf.ts";
 import type { Recorder } from "../../recording/writing/recorder.ts";
+import type { StoredRun } from "../../wire/viewer_recordings.ts";
 import type { Home } from "../source/packed_scenario.ts";
 import { forkRecording, recordedStart } from "../replay.ts";
 import { type HostOptions, type StartedRun, startRun } from "../start_run.ts";
@@ -65,7 +66,7 @@ export class ServedRuns implements RecordingShelf {
     return { run, files: this.#files };
   }
 
-  list(): ShelvedRecording[] {
+  list(): StoredRun[] {
     return this.#shelved().map(({ name, bytes, modified }) => ({ name, bytes, modified }));
   }
 
