@@ -25,7 +25,8 @@ export type { Outcome } from "./core/wire/notices.ts";
 export type { Route } from "./core/wire/route.ts";
 
 // Plugins
-export type { Execution, Part, Passage, PlannedRoute, Steps, Urges, Whereabouts } from "./core/sdk/execution.ts";
+export type { ActionPart, Execution, Steps, Urges } from "./core/sdk/execution.ts";
+export type { Passage, PlannedRoute, Whereabouts } from "./core/wire/whereabouts.ts";
 export { carry, compute, definePlugin, perform, type Plugin, type Sensor, type Stimulus } from "./core/sdk/plugin.ts";
 export type { MachineCall } from "./core/sdk/machine_call.ts";
 export { pluginOptions } from "./core/sdk/plugin_options.ts";

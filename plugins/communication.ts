@@ -1,9 +1,9 @@
 import {
+  type ActionPart,
   carry,
   definePlugin,
   type Execution,
   type JsonMap,
-  type Part,
   perform,
   type Sensor,
   type Steps,
@@ -65,7 +65,7 @@ function* faceToFace(act: Utterance): Steps {
   const loudness = LOUDNESS[args.volume ?? mood?.volume ?? "normal"];
 
   const signal = { signal: true };
-  const parts: Part[] = [];
+  const parts: ActionPart[] = [];
   if (signals.includes("speech")) parts.push(act.start(Speak, { text, loudness }, signal));
   if (signals.includes("gesture") && gesture) parts.push(act.start(Gesture, { gesture, seconds }, signal));
   if (signals.includes("expression") && mood) parts.push(act.start(Express, { [mood.emotion]: 1, seconds }, signal));

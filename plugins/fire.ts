@@ -66,7 +66,7 @@ function harmPeople(world: World): void {
   ];
   for (const { fills, density } of clouds) {
     for (const [what, share] of Object.entries(SMOKE_HANDICAP)) {
-      world.dampen(fills, what, 1 - share * density, PERIOD + world.step);
+      world.dampen(fills, what, 1 - share * density, PERIOD + world.tickSeconds);
     }
   }
   if (fires.length + clouds.length === 0) return;
@@ -95,8 +95,10 @@ export default definePlugin({
         action.discover(tool, "charge");
         action.fail("empty");
       }
-      world.set(Extinguisher, tool, { charge: Math.max(0, tool.charge - world.step) });
-      world.set(Fire, fire, { strength: Math.max(0, fire.strength - world.step / (SPRAY_SECONDS * fire.radius ** 2)) });
+      world.set(Extinguisher, tool, { charge: Math.max(0, tool.charge - world.tickSeconds) });
+      world.set(Fire, fire, {
+        strength: Math.max(0, fire.strength - world.tickSeconds / (SPRAY_SECONDS * fire.radius ** 2)),
+      });
     }
   })],
 });

@@ -1,15 +1,13 @@
 // A door's own fields give its middle and its width. Which way it lies follows from its wall, so only the layout knows.
 import { advance, type Vec2, type Vec3 } from "../basics/space.ts";
 import type { Doorway } from "../wire/layout.ts";
-import type { World } from "../world/world.ts";
+import type { Passage } from "../wire/whereabouts.ts";
+import type { PhysicalWorld } from "../world/physical_world.ts";
 
 /** A hand keeps this far in from the sides of a door, in metres, so that the wall beside it is not in the way. */
 const JAMB = 0.1;
 
-/** A doorway as someone comes to it. `through` is the direction in which they would pass. */
-export type Passage = { door: string; at: Vec3; width: number; through: Vec2 };
-
-export function doorwayOf(world: World, door: string): Doorway | undefined {
+export function doorwayOf(world: PhysicalWorld, door: string): Doorway | undefined {
   return world.settle().doorways.find(({ id }) => id === door);
 }
 

@@ -4,13 +4,13 @@ import type { Body } from "../ontology/kernel/body.ts";
 import type { Notice } from "../wire/notices.ts";
 import type { PerceptBatch } from "../wire/percept_batch.ts";
 import type { Store } from "../wire/store.ts";
-import type { World } from "../world/world.ts";
+import type { PhysicalWorld } from "../world/physical_world.ts";
 
 export type BodyEntity = Entity<typeof Body>;
 
 /** What the services of a body need from the engine that runs them. */
 export interface Simulation {
-  readonly world: World;
+  readonly world: PhysicalWorld;
   readonly store: Store;
   readonly seed: number;
   readonly tick: number;

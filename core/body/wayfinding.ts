@@ -3,11 +3,12 @@ import { InputError } from "../basics/input_error.ts";
 import type { Json } from "../basics/json.ts";
 import { Door, Region } from "../ontology/kernel/building.ts";
 import { angleBetween, direction, distance, type Vec3 } from "../basics/space.ts";
+import type { Whereabouts } from "../wire/whereabouts.ts";
 import { searchSteps } from "../world/navigation/corner_search.ts";
 import type { Doing } from "./action/doing.ts";
 import { aimAt } from "./aim.ts";
 import type { Dampers } from "./dampers.ts";
-import { doorwayOf, type Passage, passageOf } from "./doorways.ts";
+import { doorwayOf, passageOf } from "./doorways.ts";
 import type { Locomotion } from "./locomotion.ts";
 import type { Memories } from "./memories.ts";
 import { reachTo } from "./reach.ts";
@@ -42,8 +43,6 @@ interface Search {
   /** The action that asks, if it is not the mind. */
   doing?: Doing;
 }
-
-type Whereabouts = { at: Vec3; seen: boolean; reach: number | null; passage: Passage | null };
 
 export class Wayfinding {
   /** In the order that they were asked. */

@@ -7,6 +7,10 @@ export function misconduct({ guest: { name } }: Peer, what: string): GuestFailur
   return new GuestFailure(name, `${name} was stopped: ${what.replace(/\.$/, "")}.`);
 }
 
+export function thrownBy(peer: Peer, { message, stack }: { message: string; stack: string }): GuestFailure {
+  return misconduct(peer, `${peer.placeOf(stack)}: ${message}`);
+}
+
 /** Names a guest that has failed, and fails whatever it was performing. The world goes on without it. */
 export function dismiss(state: State, peer: Peer, cause: GuestFailure): void {
   const isNews = !peer.failure;

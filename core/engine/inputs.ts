@@ -9,7 +9,7 @@ import type { Driver, Reins, Verdict } from "./run.ts";
 import type { State } from "./state.ts";
 import { applyWorldCommand, type Author } from "./world_commands.ts";
 
-export const MAX_WAITING_INPUTS = 200_000;
+const MAX_WAITING_INPUTS = 200_000;
 const CLOSED = "The run has been closed.";
 
 /** Something that the run could not have worked out by itself, as plain data. */

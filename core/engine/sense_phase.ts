@@ -5,9 +5,9 @@ import { checkValue } from "../ontology/check_value.ts";
 import { type SenseReply, senseReply } from "../wire/replies.ts";
 import type { SenseRequest } from "../wire/requests.ts";
 import { RedactedProbes } from "./confinement/redacted_probes.ts";
-import { dismiss } from "./dismiss.ts";
+import { dismiss, thrownBy } from "./dismiss.ts";
+import { guard } from "./guard.ts";
 import { GuestFailure, type Peer } from "./peer.ts";
-import { guard, thrownBy } from "./phases.ts";
 import type { State } from "./state.ts";
 
 /** One sensor's probes. An installed plugin is asked only about what it may read. */

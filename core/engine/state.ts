@@ -8,7 +8,7 @@ import type { PerceptBatch } from "../wire/percept_batch.ts";
 import type { ContextChange, EndedAction } from "../wire/requests.ts";
 import type { Store } from "../wire/store.ts";
 import { secondsAt } from "../wire/time.ts";
-import { World } from "../world/world.ts";
+import { PhysicalWorld } from "../world/physical_world.ts";
 import { Agents } from "./agents.ts";
 import { Journal } from "./journal.ts";
 import { PerceptPost } from "./percept_post.ts";
@@ -17,7 +17,7 @@ import type { Plugins } from "./plugins.ts";
 /** Everything that one run consists of. Commands and phases are functions over it. */
 export class State implements Simulation {
   readonly journal: Journal;
-  readonly world: World;
+  readonly world: PhysicalWorld;
   readonly bodies: Bodies;
   readonly agents: Agents;
   readonly percepts: PerceptPost;
@@ -28,7 +28,7 @@ export class State implements Simulation {
 
   constructor(readonly store: Store, readonly seed: number, readonly plugins: Plugins, readonly rules: BodyRules) {
     this.journal = new Journal(store);
-    this.world = new World(store);
+    this.world = new PhysicalWorld(store);
     this.bodies = new Bodies(this, plugins);
     this.agents = new Agents(this, () => this.bodies);
     this.percepts = new PerceptPost(store, this.journal, this.agents);

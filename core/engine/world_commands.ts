@@ -15,7 +15,7 @@ import { checkOpening, checkSpan } from "../world/project_layout.ts";
 import { checkAbilities, checkDampened } from "./abilities.ts";
 import { checkHolder, checkReferences } from "./references.ts";
 import type { State } from "./state.ts";
-import { instil, steer } from "./steering_commands.ts";
+import { instil, steer } from "./influence_commands.ts";
 
 const MAX_ENTITIES = 100_000;
 

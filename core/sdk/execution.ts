@@ -4,22 +4,20 @@ import { checkOptions } from "../ontology/check_values.ts";
 import type { Concept, Entity, InputsOf, ValuesOf } from "../ontology/concept.ts";
 import { requireConcept } from "../ontology/declare.ts";
 import { field, type Ref } from "../ontology/field.ts";
-import { checkJson, type Json, type JsonMap } from "../basics/json.ts";
+import { checkJson, type JsonMap } from "../basics/json.ts";
 import type { Body } from "../ontology/kernel/body.ts";
 import type { Random } from "../basics/random.ts";
 import type { Position, Vec2, Vec3 } from "../basics/space.ts";
 import type { ActionCommand, ActionQuestion } from "../wire/commands.ts";
 import type { Outcome } from "../wire/notices.ts";
 import type { Progress } from "../wire/requests.ts";
-import type { RouteResult } from "../wire/route.ts";
-import { MAX_STEERING } from "../wire/steering.ts";
+import { isBounded, MAX_LEG_AMOUNT } from "../wire/steering.ts";
 import { secondsAt, ticksIn } from "../wire/time.ts";
-import type { Outbox } from "./outbox.ts";
+import type { PlannedRoute, Whereabouts } from "../wire/whereabouts.ts";
+import { ActionFailure, type ExecutionBacking, Nap } from "./execution_backing.ts";
 import type { World } from "./plugin_world.ts";
 
 const WAYPOINTS = field.position({ many: { min: 1 } });
-/** Of a speed in m/s, or a distance in metres. */
-const LARGEST_AMOUNT = 1000;
 // Defaults, in metres.
 const ROUTE_WITHIN = 0.3;
 const FOLLOW_WITHIN = 0.2;
@@ -27,16 +25,6 @@ const SPACING = 1.5;
 
 /** Work that spans ticks: each `yield` waits for the next one. */
 export type Steps<Result = void> = Generator<void, Result, void>;
-
-/** Thrown by `fail`, and caught by the runner. */
-export class ActionFailure {
-  constructor(readonly reason: string) {}
-}
-
-/** Yielded by a wait, to say that its generator need not be resumed before a tick, unless the engine has news for it. */
-export class Nap {
-  constructor(readonly untilTick: number) {}
-}
 
 /** What a steered body does of its own accord, in every tick and at almost no cost. */
 export interface Urges {
@@ -50,7 +38,7 @@ export interface Urges {
 }
 
 /** An action that another has started as a part of itself. */
-export interface Part {
+export interface ActionPart {
   /** Null until it has ended. */
   readonly outcome: Outcome | null;
   abort(): void;
@@ -60,50 +48,6 @@ export interface Part {
 export interface Party<A extends Concept> {
   role: string | null;
   partners: { id: string; role: string | null; args: ValuesOf<A> }[];
-}
-
-/** A doorway as the body comes to it. `at` is its middle, and `through` the direction in which the body would pass. */
-export interface Passage {
-  door: string;
-  at: Vec3;
-  width: number;
-  through: Vec2;
-}
-
-/** What a body can tell of where an entity is. */
-export interface Whereabouts {
-  at: Vec3;
-  /** It is in plain view. If not, `at` is where it was last. */
-  seen: boolean;
-  /** In metres between their edges. Null if it is more than a step away, or behind a wall, a pane or a closed door. */
-  reach: number | null;
-  /** For a door. */
-  passage: Passage | null;
-}
-
-/** A route, with the doorway of each of its doors. */
-export type PlannedRoute = RouteResult & ({ ok: false } | { ok: true; passages: readonly Passage[] });
-
-/** What the engine has said to one running action. The runner writes it and the action reads it. */
-export interface Inbox {
-  answer: { value: Json } | null;
-  progress: Progress;
-  /** How many it has been stepped in before this one. */
-  ticks: number;
-  parts: Map<number, { outcome: Outcome | null }>;
-}
-
-export interface ExecutionBacking {
-  world: World;
-  actor: Entity<typeof Body>;
-  concept: Concept;
-  args: JsonMap;
-  inbox: Inbox;
-  random(): Random;
-  /** The engine's number for this performance. */
-  action: number;
-  plugin: string;
-  outbox: Outbox;
 }
 
 /** One performance of an action by one body: what its code can read, and the engine services that it can command. */
@@ -165,7 +109,11 @@ export class Execution<A extends Concept = Concept> {
   }
 
   /** Starts a part that runs alongside. An act is understood by those who perceive its parts marked `signal`. */
-  start<B extends Concept<"action" | "act">>(action: B, fields: InputsOf<B>, options: { signal?: boolean } = {}): Part {
+  start<B extends Concept<"action" | "act">>(
+    action: B,
+    fields: InputsOf<B>,
+    options: { signal?: boolean } = {},
+  ): ActionPart {
     checkOptions(options, ["signal"], "start");
     const signal = checkValue(field.boolean(), options.signal ?? false, '"signal" of start') as boolean;
     const args = checkInstance(requireConcept(action, ["action", "act"], "start"), fields);
@@ -233,10 +181,13 @@ export class Execution<A extends Concept = Concept> {
     if (urges === null) return this.#send({ type: "urge", urges });
     checkOptions(urges, ["wander", "separate", "spacing", "speed"], "urge");
     const { wander = 0, separate = 0, spacing = SPACING, speed = this.actor.speed } = urges;
-    const checked = Object.entries({ wander, separate, spacing, speed }).map((
-      [name, value],
-    ) => [name, amount(value, `"${name}"`)]);
-    this.#send({ type: "urge", urges: Object.fromEntries(checked) });
+    const checked = {
+      wander: amount(wander, '"wander"'),
+      separate: amount(separate, '"separate"'),
+      spacing: amount(spacing, '"spacing"'),
+      speed: amount(speed, '"speed"'),
+    };
+    this.#send({ type: "urge", urges: checked });
   }
 
   halt(): void {
@@ -292,14 +243,10 @@ function isVelocity(value: Vec2): boolean {
   return Array.isArray(value) && value.length === 2 && isBounded(value[0]) && isBounded(value[1]);
 }
 
-function isBounded(value: unknown): boolean {
-  return typeof value === "number" && Math.abs(value) <= MAX_STEERING;
-}
-
 function place(position: Position): Vec3 {
   return checkValue(field.position(), position, "A place or velocity") as Vec3;
 }
 
 function amount(value: number, subject: string): number {
-  return checkValue(field.number({ min: 0, max: LARGEST_AMOUNT }), value, subject) as number;
+  return checkValue(field.number({ min: 0, max: MAX_LEG_AMOUNT }), value, subject) as number;
 }

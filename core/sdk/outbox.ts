@@ -24,7 +24,7 @@ export class Outbox {
   /** Code that throws has the commands of its turn taken back, so that it leaves nothing half done. */
   takeBackTurn(): void {
     this.#commands.length = this.#commandsBeforeTurn;
-    this.#steering.count = this.#steeringBeforeTurn;
+    this.#steering.truncate(this.#steeringBeforeTurn);
   }
 
   /** For what the author's code asks. */

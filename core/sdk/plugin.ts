@@ -15,7 +15,6 @@ import { isMap, type Json, type JsonMap, show } from "../basics/json.ts";
 import type { Body } from "../ontology/kernel/body.ts";
 import type { Act } from "../ontology/kernel/happenings.ts";
 import type { Barrier } from "../wire/probes.ts";
-import type { SensorSpec } from "../wire/replies.ts";
 import { mediumKey } from "../wire/requests.ts";
 import type { Execution, Steps } from "./execution.ts";
 import type { World } from "./plugin_world.ts";
@@ -29,10 +28,16 @@ export interface CodedConditions<A extends Concept> {
 }
 
 /** The code behind an action, an act or a medium. */
-export interface Performer extends CodedConditions<Concept> {
+export interface Performer {
+  /** @internal */
   key: string;
+  /** @internal */
   concept: string | null;
+  /** @internal */
   medium: string | null;
+  /** @internal */
+  conditions: CodedConditions<Concept>;
+  /** @internal */
   run(action: Execution): Steps | void;
 }
 
@@ -64,7 +69,7 @@ export interface Sensor {
   /** In degrees, or the name of the body's field that holds it. By default all round. */
   fieldOfView?: number | string;
   /** "block" (the default) drops what is hidden; "measure" reports the barriers; "ignore" tests nothing. */
-  obstacles?: SensorSpec["obstacles"];
+  obstacles?: "block" | "measure" | "ignore";
   maskedBy?: Concept<"event">;
   /** Fields that it perceives on any entity, although they do not name this sense. */
   reveals?: readonly string[];
@@ -75,9 +80,13 @@ export interface Sensor {
 /** The world without the means to change it. */
 export type WorldReader = Pick<World, "get" | "all" | "time" | "ontology">;
 
+/** The code behind a computed field. */
 export interface Computation {
+  /** @internal */
   concept: string;
+  /** @internal */
   field: string;
+  /** @internal */
   value(entity: EntityRecord, world: WorldReader): Json;
 }
 
@@ -139,12 +148,18 @@ export function perform<A extends Concept<"action" | "act">>(
 ): Performer {
   const { name } = requireConcept(action, ["action", "act"], "perform");
   checkOptions(conditions, ["requires", "ensures"], `perform(${name})`);
-  return { ...conditions, key: name, concept: name, medium: null, run } as Performer;
+  return { conditions, key: name, concept: name, medium: null, run } as Performer;
 }
 
 /** Adds a medium, which carries any act whose `via` names it. */
 export function carry(medium: string, run: (act: Execution<typeof Act>) => Steps | void): Performer {
-  return { key: mediumKey(checkName(medium, "A medium's name")), concept: null, medium, run } as Performer;
+  return {
+    key: mediumKey(checkName(medium, "A medium's name")),
+    concept: null,
+    medium,
+    conditions: {},
+    run,
+  } as Performer;
 }
 
 /** Works out a field declared as `computed`. The result is kept until something that it read has changed. */

@@ -25,8 +25,8 @@ export type Said<A extends Concept> = ValuesOf<A> & { concept: string; from: str
 
 /** The world as a plugin sees it. The entities that it reads are live, and change only through its commands. */
 export class World extends WorldHandle {
-  /** The length of a tick, in seconds. */
-  readonly step = TICK_SECONDS;
+  /** The length of a tick. */
+  readonly tickSeconds = TICK_SECONDS;
   readonly #backing: PluginBacking;
 
   constructor(backing: PluginBacking) {
@@ -66,7 +66,7 @@ export class World extends WorldHandle {
     const centre = checkValue(field.position(), at, "The place given to near") as Vec3;
     checkAmount(metres, "The distance given to near", "metres");
     const { store, lend } = this.#backing;
-    const found = store.neighbours.around(centre, metres, concept.name);
+    const found = store.places.around(centre, metres, concept.name);
     if (found.length > 1) found.sort((a, b) => distance(a.at, at) - distance(b.at, at) || compareText(a.id, b.id));
     while (found.length > 0 && distance(found[found.length - 1].at, centre) > metres) found.pop();
     for (let index = 0; index < found.length; index++) found[index] = lend(found[index]);

@@ -1,7 +1,8 @@
 import { InputError } from "../basics/input_error.ts";
 import type { ActionCommand } from "../wire/commands.ts";
 import type { ActionNews } from "../wire/requests.ts";
-import { ActionFailure, Execution, type ExecutionBacking, type Inbox, Nap, type Steps } from "./execution.ts";
+import { Execution, type Steps } from "./execution.ts";
+import { ActionFailure, type ExecutionBacking, type Inbox, Nap } from "./execution_backing.ts";
 import type { Performer } from "./plugin.ts";
 
 type End = Extract<ActionCommand, { type: "end" }>;
@@ -67,7 +68,7 @@ export class RunningAction {
   }
 
   #advance(first: boolean): End | null {
-    const { requires, ensures, run } = this.performer;
+    const { conditions: { requires, ensures }, run } = this.performer;
     if (ensures?.(this.#execution)) return { type: "end", code: "succeeded", reason: null };
     if (first) {
       const objection = requires?.(this.#execution);
@@ -86,7 +87,7 @@ export class RunningAction {
   #goesOn(steps: Steps): boolean {
     const { done, value } = steps.next() as IteratorResult<unknown>;
     // A goal in code has to be checked in every tick.
-    if (value instanceof Nap) this.#napsUntil = this.performer.ensures ? 0 : value.untilTick;
+    if (value instanceof Nap) this.#napsUntil = this.performer.conditions.ensures ? 0 : value.untilTick;
     else if (!done && value !== undefined && typeof Object(value).next === "function") {
       throw new InputError(`${this.#execution.concept.name} has "yield" where it needs "yield*" to wait for a step.`);
     }

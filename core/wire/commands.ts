@@ -2,11 +2,12 @@
 // against the ontology. Workers import just the types, which keeps zod out of their bundles.
 import { z } from "zod";
 import { isMap, type Json, type JsonMap } from "../basics/json.ts";
+import { MAX_COORDINATE } from "../ontology/check_value.ts";
+import { MAX_LEG_AMOUNT } from "./steering.ts";
 
 const MAX_NAME_CHARACTERS = 256;
 const MAX_MESSAGE_CHARACTERS = 16_384;
 const MAX_ROUTE_POINTS = 10_000;
-const MAX_SPEED = 1000;
 const MAX_CAUSES = 4;
 
 export const name = z.string().min(1).max(MAX_NAME_CHARACTERS);
@@ -15,7 +16,8 @@ export const json = z.custom<Json>((value) => value !== undefined);
 export const map = z.custom<JsonMap>(isMap);
 const serial = z.int();
 const amount = z.number().min(0);
-const coordinate = z.number().min(-1e7).max(1e7);
+const legAmount = amount.max(MAX_LEG_AMOUNT);
+const coordinate = z.number().min(-MAX_COORDINATE).max(MAX_COORDINATE);
 const vec3 = z.tuple([coordinate, coordinate, coordinate]).readonly();
 const vec2 = z.tuple([coordinate, coordinate]).readonly();
 
@@ -133,10 +135,10 @@ const actionQuestion = z.discriminatedUnion("type", [
 
 /** What a steered body does of its own accord. The two weights are shares of `speed`, which it never exceeds. */
 const urges = z.object({
-  wander: amount.max(MAX_SPEED),
-  separate: amount.max(MAX_SPEED),
-  spacing: amount.max(MAX_SPEED),
-  speed: amount.max(MAX_SPEED),
+  wander: legAmount,
+  separate: legAmount,
+  spacing: legAmount,
+  speed: legAmount,
 });
 
 const actionCommand = z.discriminatedUnion("type", [
@@ -149,7 +151,7 @@ const actionCommand = z.discriminatedUnion("type", [
   message("ask", { question: actionQuestion }),
   message("follow", {
     points: z.array(vec3).min(1).max(MAX_ROUTE_POINTS).readonly(),
-    speed: amount.max(MAX_SPEED),
+    speed: legAmount,
     within: amount,
   }),
   message("steer", { velocity: vec2 }),

@@ -1,35 +1,46 @@
+import { MAX_COORDINATE } from "../ontology/check_value.ts";
+import { Rows } from "./rows.ts";
+
+/** The most that a speed in m/s, a spacing in metres or a weight can be in an order to the legs. */
+export const MAX_LEG_AMOUNT = 1000;
+
 /**
  * A crowd gives a steering command for every body in every tick, so these travel as numbers, apart from the other
  * commands: the action's id, and then the velocity along x and z.
  */
 const ENTRY = 3;
-/** In m/s along either axis. */
-export const MAX_STEERING = 1e7;
 
 /** Collects one tick's steering commands. */
 export class SteeringList {
-  /** How many it holds. Lowering this takes the last ones back. */
-  count = 0;
-  #numbers = new Float64Array(64 * ENTRY);
+  readonly #rows = new Rows(ENTRY);
+
+  get count(): number {
+    return this.#rows.count;
+  }
 
   add(action: number, x: number, z: number): void {
-    const start = this.count++ * ENTRY;
-    if (start === this.#numbers.length) {
-      const grown = new Float64Array(2 * start);
-      grown.set(this.#numbers);
-      this.#numbers = grown;
-    }
-    this.#numbers[start] = action;
-    this.#numbers[start + 1] = x;
-    this.#numbers[start + 2] = z;
+    const start = this.#rows.add(), { cells } = this.#rows;
+    cells[start] = action;
+    cells[start + 1] = x;
+    cells[start + 2] = z;
+  }
+
+  /** Takes back all but the first so many. */
+  truncate(count: number): void {
+    this.#rows.count = count;
   }
 
   /** Empties the list. The result holds until the next `add`. */
   take(): Float64Array {
-    const packed = this.#numbers.subarray(0, this.count * ENTRY);
-    this.count = 0;
+    const packed = this.#rows.cells.subarray(0, this.count * ENTRY);
+    this.truncate(0);
     return packed;
   }
+}
+
+/** Whether it can be a velocity along one axis. */
+export function isBounded(value: unknown): boolean {
+  return typeof value === "number" && Math.abs(value) <= MAX_COORDINATE;
 }
 
 export function countSteering(packed: Float64Array): number {
@@ -38,8 +49,9 @@ export function countSteering(packed: Float64Array): number {
 
 export function isSteering(packed: Float64Array): boolean {
   for (let start = 0; start < packed.length; start += ENTRY) {
-    const isBounded = Math.abs(packed[start + 1]) <= MAX_STEERING && Math.abs(packed[start + 2]) <= MAX_STEERING;
-    if (!isBounded || !Number.isSafeInteger(packed[start])) return false;
+    if (!Number.isSafeInteger(packed[start]) || !isBounded(packed[start + 1]) || !isBounded(packed[start + 2])) {
+      return false;
+    }
   }
   return true;
 }

@@ -2,7 +2,7 @@ import type { Concept, Entity, EntityRecord } from "../ontology/concept.ts";
 import { type Json, type JsonMap, sameJson } from "../basics/json.ts";
 import { Body } from "../ontology/kernel/body.ts";
 import type { Ontology } from "../ontology/ontology.ts";
-import { Neighbours } from "./neighbours.ts";
+import { PlaceIndex } from "./place_index.ts";
 import { Poses } from "./poses.ts";
 import { createRecord, retireRecord, slotOf, writeRecord } from "./records.ts";
 
@@ -21,7 +21,7 @@ export type ChangeListener = (change: Change, entity: EntityRecord) => void;
  */
 export class Store {
   readonly poses: Poses;
-  readonly neighbours: Neighbours = new Neighbours(this);
+  readonly places: PlaceIndex = new PlaceIndex(this);
   readonly #entities = new Map<string, EntityRecord>();
   readonly #byConcept = new Map<string, Set<EntityRecord>>();
   readonly #inSlot: (EntityRecord | undefined)[] = [];
@@ -103,7 +103,7 @@ export class Store {
   /** Announces a body's step or turn, which has been written to `poses`. That is many times faster than `set`. */
   moved(slot: number): void {
     this.poses.stamp(slot);
-    this.neighbours.file(slot);
+    this.places.file(slot);
     if (this.#moveListeners.size === 0) return;
     const body = this.#inSlot[slot]!, { id, at, velocity, facing } = body;
     for (const listener of this.#moveListeners) listener(["set", id, { at, velocity, facing }], body);
@@ -124,7 +124,7 @@ export class Store {
     if (Array.isArray(facing)) this.poses.setFacing(slot, Number(facing[0]), Number(facing[1]));
     if (!Array.isArray(at)) return;
     this.poses.setPlace(slot, at[0], at[1], at[2]);
-    this.neighbours.file(slot);
+    this.places.file(slot);
   }
 
   #freeSlot(): number {
@@ -151,7 +151,7 @@ export class Store {
     this.#inSlot[slot] = undefined;
     this.#freeSlots.add(slot);
     this.poses.reset(slot);
-    this.neighbours.unfile(slot);
+    this.places.unfile(slot);
   }
 }
 

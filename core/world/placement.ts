@@ -7,7 +7,7 @@ import { distance, type Vec3 } from "../basics/space.ts";
 import type { Layout } from "../wire/layout.ts";
 import { boxAt, STEP_HEIGHT } from "./overlaps.ts";
 import { scatterAreas } from "./scatter_areas.ts";
-import type { World } from "./world.ts";
+import type { PhysicalWorld } from "./physical_world.ts";
 
 const MAX_SCATTER_TRIES = 2000;
 const SCATTER_SPACING = 0.05;
@@ -17,7 +17,7 @@ const NEIGHBOUR_REACH = 1.5;
 const FLOOR_REACH = 0.6;
 
 /** Refuses a person who stands in something solid, or on nothing. */
-export function checkStanding(world: World, body: JsonMap, name: string): void {
+export function checkStanding(world: PhysicalWorld, body: JsonMap, name: string): void {
   if (body.heldBy !== null) return;
   const { solids } = world.settle();
   const at = world.navigation.grounded(body.at as Vec3);
@@ -32,7 +32,7 @@ export function checkStanding(world: World, body: JsonMap, name: string): void {
 }
 
 /** Refuses a prop with no floor beneath it. A fixed one may stand anywhere, as scenery. */
-export function checkResting(world: World, id: string, name: string): void {
+export function checkResting(world: PhysicalWorld, id: string, name: string): void {
   const prop = world.store.find(Prop, id);
   if (!prop || prop.fixed || prop.heldBy !== null) return;
   world.settle();
@@ -45,7 +45,7 @@ function placed(name: string, at: Vec3): string {
 }
 
 /** A random place on the free floor of a region, a level or the whole world, for something of this radius. */
-export function freeSpot(world: World, regionId: string | null, radius: number, random: Random): Vec3 {
+export function freeSpot(world: PhysicalWorld, regionId: string | null, radius: number, random: Random): Vec3 {
   const layout = world.settle();
   const areas = scatterAreas(world, regionId);
   const weights = areas.map(({ size }) => size);
@@ -59,8 +59,8 @@ export function freeSpot(world: World, regionId: string | null, radius: number, 
   throw new InputError(`There is no free floor left${regionId === null ? "" : ` in "${regionId}"`} to scatter on.`);
 }
 
-function isFree(world: World, layout: Layout, at: Vec3, radius: number): boolean {
-  for (const other of world.store.neighbours.around(at, radius + NEIGHBOUR_REACH, Movable.name)) {
+function isFree(world: PhysicalWorld, layout: Layout, at: Vec3, radius: number): boolean {
+  for (const other of world.store.places.around(at, radius + NEIGHBOUR_REACH, Movable.name)) {
     if (distance(other.at, at) < radius + extent(other)) return false;
   }
   return !boxAt(layout.solids, at, radius) && !boxAt(layout.doorways, at, radius);

@@ -7,7 +7,7 @@ import type { Vec3 } from "../basics/space.ts";
 import { suggest } from "../basics/suggest.ts";
 import type { StandingLevel } from "./levels/loaded_levels.ts";
 import { floorsNear } from "./navigation/floors_near.ts";
-import type { World } from "./world.ts";
+import type { PhysicalWorld } from "./physical_world.ts";
 
 /** Somewhere to scatter. */
 export interface ScatterArea {
@@ -18,7 +18,7 @@ export interface ScatterArea {
 }
 
 /** Those of a region or a level, or for null of the whole world. */
-export function scatterAreas(world: World, id: string | null): ScatterArea[] {
+export function scatterAreas(world: PhysicalWorld, id: string | null): ScatterArea[] {
   const { store } = world, levels = world.levels.all();
   if (id === null) return [...store.all(Floor).map(onFloor), ...levels.map((level) => onLevel(world, level))];
   const [region, level] = [store.find(Region, id), levels.find((level) => level.id === id)];
@@ -32,7 +32,7 @@ function onFloor({ from, to }: Entity<typeof Floor>): ScatterArea {
   return { size: area({ from, to }), draw: (random) => placeBetween(least, most, random) };
 }
 
-function onLevel(world: World, { main, bounds }: StandingLevel): ScatterArea {
+function onLevel(world: PhysicalWorld, { main, bounds }: StandingLevel): ScatterArea {
   if (main) return { size: main.area, draw: (random) => main.randomPlace(random) };
   return {
     size: area(bounds),
@@ -40,7 +40,7 @@ function onLevel(world: World, { main, bounds }: StandingLevel): ScatterArea {
   };
 }
 
-function inRegion(world: World, region: Entity<typeof Region>): ScatterArea {
+function inRegion(world: PhysicalWorld, region: Entity<typeof Region>): ScatterArea {
   const levels = world.levels.all();
   const isOnMainFloor = (at: Vec3): boolean => levels.some(({ main }) => main?.holds(at) ?? true);
   const draw = (random: Random, choosy: boolean): Vec3 | null => {
@@ -57,6 +57,6 @@ function placeBetween(from: Vec3, to: Vec3, random: Random): Vec3 {
 }
 
 /** Lowest first. */
-function floorsAt({ navigation: { mesh } }: World, [x, , z]: Vec3): Vec3[] {
+function floorsAt({ navigation: { mesh } }: PhysicalWorld, [x, , z]: Vec3): Vec3[] {
   return floorsNear(mesh.tileAt(x, z), x, z, 0).map(({ y }): Vec3 => [x, y, z]).sort((a, b) => a[1] - b[1]);
 }

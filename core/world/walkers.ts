@@ -8,7 +8,7 @@ import type { Crowd, Pedestrian, Physics } from "./services.ts";
 type BodyEntity = Entity<typeof Body>;
 
 /** Turns a body that has just taken a step, and tells whether it did. */
-export type Turn = (slot: number, velocityX: number, velocityZ: number) => boolean;
+export type FollowStep = (slot: number, velocityX: number, velocityZ: number) => boolean;
 
 /** The bodies on their own feet. The crowd moves them, and the store and physics follow. */
 export class Walkers {
@@ -34,7 +34,7 @@ export class Walkers {
     this.physics.removeWalker(id);
   }
 
-  step(turn: Turn, regions: Regions, anyLooseProps: boolean): void {
+  step(turn: FollowStep, regions: Regions, anyLooseProps: boolean): void {
     const { store } = this, { poses } = store, anyRegions = regions.smallestFirst.length > 0;
     if (anyLooseProps !== this.#areFelt) this.#letPropsFeelAll(anyLooseProps);
     this.crowd.step(TICK_SECONDS, (walker) => {

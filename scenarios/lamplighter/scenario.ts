@@ -29,7 +29,11 @@ export default defineScenario({
 
   systems: [(world) => {
     for (const lamp of world.all(Lamp).filter(({ lit }) => lit)) {
-      world.set(Lamp, lamp, lamp.oil > world.step ? { oil: lamp.oil - world.step } : { oil: 0, lit: false });
+      world.set(
+        Lamp,
+        lamp,
+        lamp.oil > world.tickSeconds ? { oil: lamp.oil - world.tickSeconds } : { oil: 0, lit: false },
+      );
     }
   }],
 

@@ -82,7 +82,7 @@ describe("a store", () => {
         for (const step of steps) change(store, step);
         const ids = (entities) => entities.map(({ id }) => id).sort();
         const measured = [...store.named("Human")].filter(({ at }) => distance(at, [x, z]) <= metres);
-        assert.deepEqual(ids(store.neighbours.around([x, 0, z], metres, "Human")), ids(measured));
+        assert.deepEqual(ids(store.places.around([x, 0, z], metres, "Human")), ids(measured));
       }),
       { seed: 1, numRuns: 200 },
     ));

@@ -2,13 +2,13 @@
 import { type Condition, type EntityRecord, isA } from "../../ontology/concept.ts";
 import { gap } from "../../ontology/kernel/extent.ts";
 import { matches } from "../../ontology/where.ts";
-import type { World } from "../../world/world.ts";
+import type { PhysicalWorld } from "../../world/physical_world.ts";
 import type { Knowledge } from "../knowledge.ts";
 import { reachTo } from "../reach.ts";
 import type { Doing } from "./doing.ts";
 
 /** Why an action can neither start nor go on: its body cannot do it, or something that it names is gone. */
-export function impediment({ store }: World, { actor, concept, named }: Doing): string | null {
+export function impediment({ store }: PhysicalWorld, { actor, concept, named }: Doing): string | null {
   if (actor.can && !actor.can.some((name) => isA(concept, name))) {
     return concept.kind === "act" ? "could not express" : "unable";
   }
@@ -21,7 +21,12 @@ export function impediment({ store }: World, { actor, concept, named }: Doing): 
 }
 
 /** The reason given by the first of these conditions that does not hold. */
-export function unmet(world: World, doing: Doing, conditions: readonly Condition[], otherwise: string): string | null {
+export function unmet(
+  world: PhysicalWorld,
+  doing: Doing,
+  conditions: readonly Condition[],
+  otherwise: string,
+): string | null {
   const broken = conditions.find((condition) => !holds(world, doing, condition));
   return broken ? broken.else ?? otherwise : null;
 }
@@ -34,7 +39,7 @@ export function reachConditions({ concept }: Doing): Condition[] {
 }
 
 /** Something that is gone from a far place is, for all that the body can tell, just out of reach there. */
-export function goneFromAfar({ store }: World, knowledge: Knowledge, doing: Doing): string | null {
+export function goneFromAfar({ store }: PhysicalWorld, knowledge: Knowledge, doing: Doing): string | null {
   const far = reachConditions(doing).find(({ of, within }) => {
     const memory = knowledge.things.get(doing.args[of] as string);
     return memory && !store.get(memory.id) && gap(doing.actor, memory) > within!;
@@ -42,16 +47,20 @@ export function goneFromAfar({ store }: World, knowledge: Knowledge, doing: Doin
   return far ? far.else ?? "out of reach" : null;
 }
 
-export function goalHolds(world: World, doing: Doing): boolean {
+export function goalHolds(world: PhysicalWorld, doing: Doing): boolean {
   const { ensures } = doing.concept;
   return ensures.length > 0 && ensures.every((condition) => holds(world, doing, condition));
 }
 
-export function subjectOf({ store }: World, { actor, args }: Doing, { of }: Condition): EntityRecord | undefined {
+export function subjectOf(
+  { store }: PhysicalWorld,
+  { actor, args }: Doing,
+  { of }: Condition,
+): EntityRecord | undefined {
   return store.get(of === "actor" ? actor.id : args[of] as string);
 }
 
-export function holds(world: World, doing: Doing, condition: Condition): boolean {
+export function holds(world: PhysicalWorld, doing: Doing, condition: Condition): boolean {
   const subject = subjectOf(world, doing, condition);
   if (!subject) return doing.args[condition.of] === null;
   if (condition.within !== undefined && reachTo(world, doing.actor, subject) > condition.within) return false;

@@ -11,7 +11,7 @@ import { Rights } from "./rights.ts";
 
 export const MAX_RESTARTS = 3;
 export const MAX_COMMANDS_PER_TICK = 10_000;
-export const MAX_OPEN_REQUESTS = 16;
+const MAX_OPEN_REQUESTS = 16;
 
 /** All that the engine keeps about one installed plugin: its rights, its calls to the machine, and its restarts. */
 export class Supervisor {

@@ -1,11 +1,11 @@
 import { distance } from "../../basics/space.ts";
 import { norm } from "../navigation/convex.ts";
-import type { Bodies } from "./bodies.ts";
+import type { BodyColumns } from "./body_columns.ts";
 import type { Itinerary } from "./itinerary.ts";
 import type { Neighbours } from "./neighbours.ts";
 import type { Walker } from "./walker.ts";
 
-/** Bodies this near are next to each other, in metres from skin to skin. */
+/** BodyColumns this near are next to each other, in metres from skin to skin. */
 const BESIDE = 0.3;
 /** Goals this near each other are one meeting place, in metres. */
 const SAME_GOAL = 0.5;
@@ -20,10 +20,10 @@ const JOSTLING = 5;
 /** The people at rest among the neighbours of a walker who is held up. */
 export class Bystanders {
   readonly #walkers: readonly Walker[];
-  readonly #bodies: Bodies;
+  readonly #bodies: BodyColumns;
   readonly #neighbours: Neighbours;
 
-  constructor(walkers: readonly Walker[], bodies: Bodies, neighbours: Neighbours) {
+  constructor(walkers: readonly Walker[], bodies: BodyColumns, neighbours: Neighbours) {
     this.#walkers = walkers;
     this.#bodies = bodies;
     this.#neighbours = neighbours;

@@ -1,4 +1,4 @@
-import type { Bodies } from "./bodies.ts";
+import type { BodyColumns } from "./body_columns.ts";
 
 /** The grid has squares of 1 m and wraps round, so it needs no bounds. Its side is this or a larger power of two. */
 const LEAST_SIDE = 64;
@@ -18,13 +18,13 @@ export class Neighbours {
   readonly towardsX: Float64Array = new Float64Array(MAX_NEIGHBOURS);
   readonly towardsZ: Float64Array = new Float64Array(MAX_NEIGHBOURS);
   readonly distance: Float64Array = new Float64Array(MAX_NEIGHBOURS);
-  readonly #bodies: Bodies;
+  readonly #bodies: BodyColumns;
   #side = LEAST_SIDE;
   #starts = new Int32Array(LEAST_SIDE * LEAST_SIDE + 1);
   #sorted = new Int32Array(0);
   #largestRadius = 0;
 
-  constructor(bodies: Bodies) {
+  constructor(bodies: BodyColumns) {
     this.#bodies = bodies;
   }
 

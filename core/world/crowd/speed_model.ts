@@ -1,5 +1,5 @@
 import { norm } from "../navigation/convex.ts";
-import type { Bodies } from "./bodies.ts";
+import type { BodyColumns } from "./body_columns.ts";
 import type { Neighbours } from "./neighbours.ts";
 import type { Walker } from "./walker.ts";
 import type { WallContact, Walls } from "./walls.ts";
@@ -51,13 +51,13 @@ const WALL_TOUCH = 0.01;
  * give way, and in the end squeeze past one another.
  */
 export class SpeedModel {
-  readonly #bodies: Bodies;
+  readonly #bodies: BodyColumns;
   readonly #neighbours: Neighbours;
   readonly #walls: Walls;
   /** How far ahead the current walker has looked, in metres. */
   #sight = 0;
 
-  constructor(bodies: Bodies, neighbours: Neighbours, walls: Walls) {
+  constructor(bodies: BodyColumns, neighbours: Neighbours, walls: Walls) {
     this.#bodies = bodies;
     this.#neighbours = neighbours;
     this.#walls = walls;

@@ -1,7 +1,7 @@
 import type { Vec2 } from "../../basics/space.ts";
 import { norm } from "../navigation/convex.ts";
 import type { Urges } from "../services.ts";
-import type { Bodies } from "./bodies.ts";
+import type { BodyColumns } from "./body_columns.ts";
 import type { Neighbours } from "./neighbours.ts";
 import type { Walker } from "./walker.ts";
 import type { Walls } from "./walls.ts";
@@ -16,11 +16,11 @@ const CLOSEST_URGE = 2;
 
 /** Reynolds' wandering and separation, which are worked out afresh in every step, on top of a steered course. */
 export class UrgeModel {
-  readonly #bodies: Bodies;
+  readonly #bodies: BodyColumns;
   readonly #neighbours: Neighbours;
   readonly #walls: Walls;
 
-  constructor(bodies: Bodies, neighbours: Neighbours, walls: Walls) {
+  constructor(bodies: BodyColumns, neighbours: Neighbours, walls: Walls) {
     this.#bodies = bodies;
     this.#neighbours = neighbours;
     this.#walls = walls;

@@ -1,15 +1,15 @@
 import type { Block } from "../navigation/block.ts";
 import type { Spot } from "../navigation/nav_mesh.ts";
 import type { Pedestrian, Progress, Zone } from "../services.ts";
-import type { Bodies } from "./bodies.ts";
+import type { BodyColumns } from "./body_columns.ts";
 import type { Itinerary } from "./itinerary.ts";
 
 export const NO_ZONES: readonly Zone[] = [];
 
-/** One person's orders and private state. The numbers that every step needs are in `Bodies`. */
+/** One person's orders and private state. The numbers that every step needs are in `BodyColumns`. */
 export class Walker implements Pedestrian {
-  readonly #bodies: Bodies;
-  /** Its index in `Bodies`. */
+  readonly #bodies: BodyColumns;
+  /** Its index in `BodyColumns`. */
   body: number;
   readonly tag: number;
   progress: Progress = "idle";
@@ -34,7 +34,7 @@ export class Walker implements Pedestrian {
   asideX = 0;
   asideZ = 0;
 
-  constructor(readonly id: string, tag: number, bodies: Bodies) {
+  constructor(readonly id: string, tag: number, bodies: BodyColumns) {
     this.tag = tag;
     this.#bodies = bodies;
     this.body = bodies.add();

@@ -2,7 +2,7 @@ import { norm, type Point } from "../navigation/convex.ts";
 import { SAME_FLOOR } from "../navigation/dimensions.ts";
 import { heightOn } from "../navigation/floor.ts";
 import type { Progress } from "../services.ts";
-import { Bodies } from "./bodies.ts";
+import { BodyColumns } from "./body_columns.ts";
 import { Bystanders } from "./bystanders.ts";
 import type { Ground } from "./ground.ts";
 import type { Itinerary } from "./itinerary.ts";
@@ -16,7 +16,7 @@ import { NO_ZONES, type Walker } from "./walker.ts";
 /** A walker is stuck when neither it nor the queue it is in has advanced for this many seconds. */
 export const STUCK_SECONDS = 30;
 /** It is also stuck when it has not advanced for this long, whatever those around it do. */
-export const MAX_QUEUE_SECONDS = 900;
+const MAX_QUEUE_SECONDS = 900;
 /** Getting this much nearer the goal counts as advancing, in metres. */
 const ADVANCE = 0.1;
 
@@ -48,7 +48,7 @@ const SNUG = 0.02;
 export class Walking {
   /** In the order of `bodies`. */
   readonly walkers: Walker[] = [];
-  readonly bodies: Bodies = new Bodies();
+  readonly bodies: BodyColumns = new BodyColumns();
   /** The seconds simulated so far. */
   now = 0;
   readonly urges: UrgeModel;

@@ -5,7 +5,7 @@ import { MinHeap } from "./min_heap.ts";
 import type { NavMesh, Spot } from "./nav_mesh.ts";
 
 /** A search gives up after passing this many portals. A city of 256 by 256 m has about 25,000. */
-export const MAX_SEARCH_STEPS = 400_000;
+const MAX_SEARCH_STEPS = 400_000;
 
 /** A metre short of the goal is as bad as this many metres more to walk. */
 const SHORTFALL_COST = 3;

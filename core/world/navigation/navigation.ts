@@ -16,7 +16,7 @@ export const DEFAULT_CELL_SIZE = 0.1;
 export const MIN_CELL_SIZE = 0.02, MAX_CELL_SIZE = 0.2;
 
 /** Anything wider is too wide for every route, in metres. */
-export const MAX_WIDTH = 8;
+const MAX_WIDTH = 8;
 
 /** Each width has a mesh of its own, so widths are rounded up to a multiple of this, in metres. */
 const WIDTH_STEP = 0.05;

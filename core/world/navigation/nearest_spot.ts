@@ -8,7 +8,7 @@ import type { NavMesh, Spot } from "./nav_mesh.ts";
 import { wallBetween } from "./wall_between.ts";
 
 /** No search for a place to stand looks farther than this, in metres. */
-export const MAX_REACH = 256;
+const MAX_REACH = 256;
 
 /** The first look is this far around, in metres. Each later one reaches twice as far. */
 const FIRST_REACH = 1;

@@ -11,7 +11,7 @@ import { allowedSinking } from "./safe_motion.ts";
 import { Solver } from "./solver.ts";
 import { Surroundings } from "./surroundings.ts";
 import { scaled } from "./vectors.ts";
-import { Walker } from "./walker.ts";
+import { Pusher } from "./pusher.ts";
 
 /** The longest substep in seconds; stacks sag and shiver at a whole tick. */
 const MAX_SUBSTEP = 0.0125;
@@ -37,8 +37,8 @@ class PropPhysics implements Physics {
   readonly #props = new Map<string, Prop>();
   readonly #places = new VolumeIndex<Prop>();
   readonly #awake = new Set<Prop>();
-  readonly #walkers = new Map<string, Walker>();
-  readonly #stirred = new Set<Walker>();
+  readonly #walkers = new Map<string, Pusher>();
+  readonly #stirred = new Set<Pusher>();
   readonly #openDoors = new Set<string>();
   #surroundings = new Surroundings({ slabs: [], meshes: [], solids: [], doorways: [] }, this.#openDoors);
 
@@ -86,7 +86,7 @@ class PropPhysics implements Physics {
 
   placeWalker(id: string, at: Vec3, radius: number, height: number): void {
     let walker = this.#walkers.get(id);
-    if (!walker) this.#walkers.set(id, walker = new Walker());
+    if (!walker) this.#walkers.set(id, walker = new Pusher());
     walker.place(at, radius, height);
     if (walker.stirred) this.#stirred.add(walker);
   }
@@ -106,8 +106,8 @@ class PropPhysics implements Physics {
   }
 
   /** Wakes the props that walkers have stepped into, and lists the walkers near each prop. */
-  #meetWalkers(): Map<Prop, Walker[]> {
-    const pushers = new Map<Prop, Walker[]>();
+  #meetWalkers(): Map<Prop, Pusher[]> {
+    const pushers = new Map<Prop, Pusher[]>();
     if (this.#props.size === 0) return pushers;
     for (const walker of this.#awake.size > 0 ? this.#walkers.values() : this.#stirred) {
       for (const prop of this.#places.near(walker.bounds(LOOKAHEAD))) {
@@ -118,7 +118,7 @@ class PropPhysics implements Physics {
     return pushers;
   }
 
-  #simulate(seconds: number, pushers: ReadonlyMap<Prop, readonly Walker[]>): void {
+  #simulate(seconds: number, pushers: ReadonlyMap<Prop, readonly Pusher[]>): void {
     const substeps = Math.ceil(seconds / MAX_SUBSTEP);
     const involved = new Set(this.#awake);
     for (const prop of this.#awake) {

@@ -1,7 +1,7 @@
 import * as cannon from "cannon-es";
 import type { Vec3 } from "../../basics/space.ts";
 import type { ContactPatch } from "./contact_patch.ts";
-import type { Press } from "./walker.ts";
+import type { Press } from "./pusher.ts";
 
 const GRAVITY = 9.81;
 const FRICTION = 0.5;

@@ -16,7 +16,7 @@ export interface Press {
 }
 
 /** A person as props feel it: an upright cylinder that strides from one place to the next during a step. */
-export class Walker {
+export class Pusher {
   // Plain numbers, since thousands of walkers are placed every step and few come near a prop.
   #x = Infinity;
   #y = 0;

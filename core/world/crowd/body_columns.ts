@@ -8,7 +8,7 @@ function column(): Float64Array {
  * The numbers of everyone on foot, in columns: each looks at dozens of others every step, and the objects of a large
  * crowd do not fit in the processor's cache.
  */
-export class Bodies {
+export class BodyColumns {
   count = 0;
   x: Float64Array = column();
   y: Float64Array = column();
@@ -75,7 +75,7 @@ export class Bodies {
   }
 }
 
-const COLUMNS = Object.keys(new Bodies()).filter((name) => name !== "count") as Exclude<
-  keyof Bodies,
+const COLUMNS = Object.keys(new BodyColumns()).filter((name) => name !== "count") as Exclude<
+  keyof BodyColumns,
   "count" | "add" | "remove"
 >[];

@@ -8,7 +8,7 @@ const CELLS = 128;
 const NONE = -1;
 
 /** Finds the entities near a place. Each cell of a grid holds a chain of slots, which the store keeps current. */
-export class Neighbours {
+export class PlaceIndex {
   readonly #firstIn = new Int32Array(CELLS * CELLS).fill(NONE);
   // By slot.
   readonly #cellOf: number[] = [];

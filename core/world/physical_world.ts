@@ -20,7 +20,7 @@ import { Regions } from "./regions.ts";
 import type { Crowd, Physics, Sightlines } from "./services.ts";
 import { createSightlines } from "./sightlines/sightlines.ts";
 import { Trailers } from "./trailers.ts";
-import { type Turn, Walkers } from "./walkers.ts";
+import { type FollowStep, Walkers } from "./walkers.ts";
 
 const BUILDING_FIELDS = ["at", "from", "to", "facing", "width", "height", "thickness", "sill", "soundLoss"];
 const PROP_FIELDS = ["at", "facing", "mass", "fixed", "heldBy"];
@@ -30,7 +30,7 @@ const STEP_DOWN_REACH = 3;
 const STILL: Vec2 = [0, 0];
 
 /** The entities, with the geometry, routes, crowd and physics that follow from them. All writes pass through here. */
-export class World {
+export class PhysicalWorld {
   readonly navigation: MeshNavigation;
   readonly crowd: Crowd;
   readonly sightlines: Sightlines = createSightlines();
@@ -123,7 +123,7 @@ export class World {
   }
 
   /** Moves people, what they hold and then the props, by one tick. */
-  step(turn: Turn): void {
+  step(turn: FollowStep): void {
     this.settle();
     this.#trailers.update();
     this.walkers.step(turn, this.#regions, this.#props.anyLoose);

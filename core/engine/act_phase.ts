@@ -1,0 +1,83 @@
+// The first phase in which plugins run. Each guest gets one batch, and all of them read the same frozen tick.
+import { compareText } from "../basics/compare_text.ts";
+import { Body } from "../ontology/kernel/body.ts";
+import { type ActReply, actReply } from "../wire/replies.ts";
+import type { ActRequest } from "../wire/requests.ts";
+import { redactAct } from "./confinement/redact.ts";
+import { restartPlugins } from "./confinement/restart.ts";
+import { dismiss, misconduct, thrownBy } from "./dismiss.ts";
+import { GuestFailure, type Peer } from "./peer.ts";
+import { applyPluginCommand, applySteering } from "./plugin_commands.ts";
+import type { State } from "./state.ts";
+
+export async function actPhase(state: State): Promise<void> {
+  const { bodies, plugins, tick } = state;
+  await restartPlugins(state);
+  bodies.prepareToAct();
+  const news = Map.groupBy(bodies.actions.takeNews(), ({ plugin }) => plugins.peerOf(plugin)!);
+  const performing = new Set(bodies.actions.busyPlugins().map((plugin) => plugins.peerOf(plugin)));
+  const shared = {
+    type: "act",
+    tick,
+    events: bodies.events.takeNew(),
+    acts: plugins.endedActs.splice(0),
+    contextChanges: state.contextChanges.splice(0),
+    answers: [],
+  } as const;
+
+  const busy = plugins.peers().filter((peer) =>
+    plugins.hasSystems(peer) || performing.has(peer) || news.has(peer) || peer.supervisor?.hasAnswers(tick) ||
+    peer.isFarBehind
+  );
+  const requests = busy.map((peer): ActRequest => {
+    const request = { ...shared, changes: peer.takeChanges(), news: (news.get(peer) ?? []).map((item) => item.news) };
+    return peer.supervisor ? redactAct(request, peer.supervisor.rights, state.store) : request;
+  });
+  for (const [index, peer] of busy.entries()) {
+    if (peer.supervisor?.hasAnswers(tick)) requests[index].answers = await collectAnswers(state, peer);
+  }
+  const replies = await Promise.all(busy.map((peer, index) => peer.tryAsk(requests[index], actReply)));
+  applyReplies(state, busy, replies);
+}
+
+function applyReplies(state: State, peers: readonly Peer[], replies: readonly (ActReply | GuestFailure)[]): void {
+  const accepted = new Map<Peer, ActReply>();
+  for (const [index, reply] of replies.entries()) {
+    const cause = reply instanceof GuestFailure ? reply : misconductIn(state, peers[index], reply);
+    if (cause) dismiss(state, peers[index], cause);
+    else accepted.set(peers[index], reply as ActReply);
+  }
+  for (const [peer, { steering }] of accepted) applySteering(state, peer, steering);
+
+  const commands = [...accepted.values()].flatMap(({ commands }) => commands);
+  // Within a plugin they come by agent and then in sequence, and the sort is stable.
+  commands.sort((a, b) => compareText(a.plugin, b.plugin));
+  // A body goes last, unless it is being replaced, since the other commands were given while it was still there.
+  const added = new Set(commands.flatMap(({ command }) => command.type === "add" ? [command.id] : []));
+  const { first = [], last = [] } = Object.groupBy(commands, ({ command }) => {
+    const removesBody = command.type === "remove" && !added.has(command.id) && state.store.find(Body, command.id);
+    return removesBody ? "last" : "first";
+  });
+  for (const given of [...first, ...last]) applyPluginCommand(state, given);
+}
+
+/** What the machine answered cannot be worked out again, so it is part of the hash. */
+async function collectAnswers(state: State, peer: Peer): Promise<ActRequest["answers"]> {
+  const answers = await peer.supervisor!.takeAnswers(state.tick);
+  state.journal.witness(answers);
+  for (const [serial, { ok, status, reason }] of answers) {
+    state.trace("answer", { plugin: peer.guest.name, serial, ok, status, reason });
+  }
+  return answers;
+}
+
+/** Why none of a reply counts. An installed plugin that has thrown may have been left in any state, so it starts over. */
+function misconductIn(state: State, peer: Peer, reply: ActReply): GuestFailure | undefined {
+  if (reply.commands.some(({ plugin }) => state.plugins.peerOf(plugin) !== peer)) {
+    return misconduct(peer, "it spoke for another plugin");
+  }
+  if (!peer.supervisor) return undefined;
+  for (const { command } of reply.commands) if (command.type === "fault") return thrownBy(peer, command);
+  const flood = peer.supervisor.flood(reply);
+  return flood === undefined ? undefined : misconduct(peer, flood);
+}

@@ -1,0 +1,61 @@
+// Whether a plugin may give a command, and where the command then goes.
+import { failure } from "../body/action/doing.ts";
+import type { ActReply } from "../wire/replies.ts";
+import { unpackSteering } from "../wire/steering.ts";
+import { applyActionCommand } from "./action_commands.ts";
+import { dismiss, misconduct } from "./dismiss.ts";
+import { guard } from "./guard.ts";
+import type { Peer } from "./peer.ts";
+import type { State } from "./state.ts";
+import { applyWorldCommand } from "./world_commands.ts";
+
+/** A body that this action is steering already needs only its new velocity. Anything else takes the usual checks. */
+export function applySteering(state: State, peer: Peer, steering: Float64Array): void {
+  const { actions, locomotion } = state.bodies;
+  const own = new Set(actions.busyPlugins().filter((plugin) => state.plugins.peerOf(plugin) === peer));
+  state.journal.witness(steering);
+  unpackSteering(steering, (action, x, z) => {
+    const doing = actions.get(action);
+    if (doing?.state !== "running" || peer.failure) return;
+    const { plugin } = doing.performer!;
+    if (!own.has(plugin)) dismiss(state, peer, misconduct(peer, "it acted for another plugin"));
+    else if (!locomotion.steerOn(doing, x, z)) {
+      const command = { type: "steer", velocity: [x, z] } as const;
+      applyPluginCommand(state, { plugin, command: { type: "for", action, command } });
+    }
+  });
+}
+
+export function applyPluginCommand(state: State, { plugin, command, site }: ActReply["commands"][number]): void {
+  const peer = state.plugins.peerOf(plugin)!;
+  const { supervisor } = peer;
+  const stop = (what: string): void => dismiss(state, peer, misconduct(peer, what));
+  const place = (): string => site === undefined ? peer.guest.name : peer.placeOf(site);
+  const overreached = (lack: string): void => {
+    const where = site === undefined ? "" : `${place()}: `;
+    stop(`${where}it tried to ${lack}, which "permissions" in plugin.json does not allow`);
+  };
+  if (peer.failure) return;
+  if (command.type !== "fault") state.journal.witness(command);
+  if (command.type === "request") {
+    return supervisor ? supervisor.request(command, state.tick) : stop("only an installed plugin can call the machine");
+  }
+
+  if (command.type !== "for") {
+    const lack = supervisor?.overreach.inWorld(command);
+    if (lack) return overreached(lack);
+    // An installed plugin's results go under its name, where they cannot overwrite the scenario's.
+    if (supervisor && command.type === "report") command.key = `${plugin}.${command.key}`;
+    if (supervisor && command.type === "row") command.table = `${plugin}.${command.table}`;
+    const author = { name: plugin, placeOf: (stack: string) => peer.placeOf(stack) };
+    return void guard(state, plugin, place, () => applyWorldCommand(state, command, author));
+  }
+
+  const doing = state.bodies.actions.get(command.action);
+  if (doing?.state !== "running") return;
+  if (doing.performer!.plugin !== plugin) return stop("it acted for another plugin");
+  const lack = supervisor?.overreach.inAction(command.command, doing.actor.id);
+  if (lack) return overreached(lack);
+  if (guard(state, plugin, place, () => applyActionCommand(state, doing, command.command))) return;
+  state.bodies.actions.end(doing, failure("realisation", `error in "${plugin}"`));
+}
