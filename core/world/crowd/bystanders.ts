@@ -5,7 +5,7 @@ import type { Itinerary } from "./itinerary.ts";
 import type { Neighbours } from "./neighbours.ts";
 import type { Walker } from "./walker.ts";
 
-/** BodyColumns this near are next to each other, in metres from skin to skin. */
+/** Bodies this near are next to each other, in metres from skin to skin. */
 const BESIDE = 0.3;
 /** Goals this near each other are one meeting place, in metres. */
 const SAME_GOAL = 0.5;
