@@ -13,6 +13,7 @@ export default defineScenario({
       const heading = stage.random.uniform(0, 2 * Math.PI);
       return {
         facing: [Math.cos(heading), Math.sin(heading)],
+        senses: ["sight"],
         sightRange: plan.SIGHT_RANGE,
         fieldOfView: plan.FIELD_OF_VIEW_DEGREES,
         mind: "wanderer",
