@@ -18,7 +18,7 @@ import type { LogLine } from "../sandbox/protocol.ts";
 import type { TraceRecord } from "../wire/report.ts";
 import { BUNDLED_CONCEPTS } from "./bundled_concepts.ts";
 import { findScenario } from "./bundled_scenarios.ts";
-import { inHostGuest } from "./in_host_guest.ts";
+import { inHostGuest } from "./guests/in_host_guest.ts";
 import { KeptLevels } from "./source/packed_levels.ts";
 import type { Home, PackedScenario } from "./source/packed_scenario.ts";
 import type { RunOptions } from "./embedding/public_options.ts";

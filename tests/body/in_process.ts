@@ -5,7 +5,7 @@ import * as concepts from "incarna/concepts";
 import plugins from "../../plugins/mod.ts";
 import type { Guest } from "../../core/engine/peer.ts";
 import { type Cast, startEngine, type StartOptions } from "../../core/engine/start.ts";
-import { inHostGuest } from "../../core/host/in_host_guest.ts";
+import { inHostGuest } from "../../core/host/guests/in_host_guest.ts";
 import { levelFiles } from "../../core/host/source/level_files.ts";
 import { attach, detach } from "../../core/sandbox/attachments.ts";
 import { pack, unpack } from "../../core/sandbox/packets.ts";

@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import { InputError } from "../../core/basics/input_error.ts";
 import { floorArea } from "../../core/world/levels/floor_area.ts";
-import type { Level } from "../../core/world/levels/level.ts";
+import type { LevelGeometry } from "../../core/world/levels/level.ts";
 import { readLevel } from "../../core/world/levels/read_level.ts";
 import { readScen } from "../../core/world/levels/read_scen.ts";
 import { createSightlines } from "../../core/world/sightlines/sightlines.ts";
@@ -15,7 +15,7 @@ const skip = !existsSync(FOLDER);
 if (skip) console.warn("SKIPPED: the tests on public levels need ../shared/corpus beside the checkout.");
 
 const bytesOf = (name: string): Buffer => readFileSync(new URL(name, FOLDER));
-const levelOf = (name: string): Level => readLevel(bytesOf(name), name);
+const levelOf = (name: string): LevelGeometry => readLevel(bytesOf(name), name);
 
 (skip ? describe.skip : describe)("public levels", () => {
   it("gives the floor plans their published areas, with walls beside the floor", () => {

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Command } from "commander";
 import { InputError } from "../../basics/input_error.ts";
 import { readUserFile } from "../../basics/read_file.ts";
-import { type Level, MAX_TEXT_BYTES } from "../../world/levels/level.ts";
+import { type LevelGeometry, MAX_TEXT_BYTES } from "../../world/levels/level.ts";
 import { addLevelSettings, type LevelFlags } from "../options/level_options.ts";
 import { notify, printResult } from "../output/print.ts";
 import { userPath } from "../user_path.ts";
@@ -30,7 +30,7 @@ export function addLevelCommand(program: Command): void {
     .action(routes);
 }
 
-async function read(file: string, { scale, wallHeight }: Flags): Promise<Level> {
+async function read(file: string, { scale, wallHeight }: Flags): Promise<LevelGeometry> {
   const { openLevel } = await import("../../host/source/level_files.ts");
   const { readLevel } = await import("../../world/levels/read_level.ts");
   const { bytes, readSibling } = openLevel(userPath(file), file);

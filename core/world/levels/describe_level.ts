@@ -1,16 +1,16 @@
 import { floorArea } from "./floor_area.ts";
-import type { Level } from "./level.ts";
+import type { LevelGeometry } from "./level.ts";
 import { levelBounds } from "./level_bounds.ts";
 import { showPlace, type Survey } from "./survey.ts";
 
 const MAX_LISTED = 12;
 
 /** The floor's area in square metres, and the number of its parts between which nobody can walk. */
-export function summariseLevel(level: Level, { parts }: Survey): { floorArea: number; regions: number } {
+export function summariseLevel(level: LevelGeometry, { parts }: Survey): { floorArea: number; regions: number } {
   return { floorArea: Number(floorArea(level).toFixed(6)), regions: parts.length };
 }
 
-export function describeLevel(name: string, level: Level, { parts, exits, are }: Survey): string {
+export function describeLevel(name: string, level: LevelGeometry, { parts, exits, are }: Survey): string {
   const { from, to } = levelBounds(level);
   const [length, height, depth] = to.map((metres, axis) => Number((metres - from[axis]).toFixed(2)));
   const triangles = level.meshes.reduce((sum, { indices }) => sum + indices.length / 3, 0);

@@ -1,6 +1,6 @@
 import type { Slab, Solid, TriangleMesh } from "../../wire/layout.ts";
 import { insideTest, ringArea } from "./edges.ts";
-import type { Level } from "./level.ts";
+import type { LevelGeometry } from "./level.ts";
 
 /** The steepest triangle that counts as floor, in degrees. */
 const MAX_FLOOR_SLOPE = 50;
@@ -9,7 +9,7 @@ const MAX_FLOOR_SLOPE = 50;
  * The floor of a level as read from a file, in square metres seen from above: its slabs less the walls that stand on
  * them, and the triangles of its meshes that face up and are flat enough, whether or not anyone can get there.
  */
-export function floorArea({ slabs, meshes, solids }: Level): number {
+export function floorArea({ slabs, meshes, solids }: LevelGeometry): number {
   return sum(slabs.map((slab) => freeArea(slab, solids))) + sum(meshes.map(flatArea));
 }
 

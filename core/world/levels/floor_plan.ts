@@ -2,7 +2,7 @@ import clipping from "polygon-clipping";
 import { InputError } from "../../basics/input_error.ts";
 import type { Vec2 } from "../../basics/space.ts";
 import { type Edge, edgesOf, forClosePairs, insideTest, ringArea, side } from "./edges.ts";
-import type { Level, Source } from "./level.ts";
+import type { LevelGeometry, Source } from "./level.ts";
 import { planWalls } from "./plan_walls.ts";
 import { parseWkt, type Ring } from "./wkt.ts";
 
@@ -10,7 +10,7 @@ import { parseWkt, type Ring } from "./wkt.ts";
 export const MAX_RING_CROSSINGS = 10_000;
 
 /** A WKT floor plan. Polygons that touch or overlap become one floor, with walls only round the whole. */
-export function readFloorPlan(text: string, source: Source): Level {
+export function readFloorPlan(text: string, source: Source): LevelGeometry {
   const polygons = parseWkt(text, source);
   checkCrossings(polygons.flat(), source.name);
   for (const polygon of polygons) checkHoles(polygon, source.name);

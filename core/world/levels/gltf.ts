@@ -5,7 +5,7 @@ import { InputError } from "../../basics/input_error.ts";
 import { MAX_COORDINATE } from "../../ontology/check_value.ts";
 import { GltfBuffers } from "./gltf_buffers.ts";
 import { type GltfDocument, itemOf, parseGltfDocument } from "./gltf_document.ts";
-import type { Level, Source } from "./level.ts";
+import type { LevelGeometry, Source } from "./level.ts";
 import { MeshWelder } from "./mesh_welder.ts";
 
 export const MAX_MESH_TRIANGLES = 1_000_000;
@@ -22,7 +22,7 @@ export function isGlb(bytes: Uint8Array): boolean {
   return String.fromCharCode(...bytes.subarray(0, GLB.magic.length)) === GLB.magic;
 }
 
-export function readGlb(bytes: Uint8Array, source: Source): Level {
+export function readGlb(bytes: Uint8Array, source: Source): LevelGeometry {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const need = (length: number): void => {
     if (length <= bytes.length) return;
@@ -47,7 +47,7 @@ export function readGlb(bytes: Uint8Array, source: Source): Level {
 }
 
 /** The triangles of a glTF file's scene in their rest pose, as one mesh. Points and lines are left out. */
-export function readGltf(text: string, source: Source, binaryChunk?: Uint8Array): Level {
+export function readGltf(text: string, source: Source, binaryChunk?: Uint8Array): LevelGeometry {
   const { name } = source;
   const document = parseGltfDocument(text, name);
   const buffers = new GltfBuffers(document, binaryChunk, source);

@@ -1,7 +1,7 @@
 import { InputError } from "../../basics/input_error.ts";
 import type { Vec2 } from "../../basics/space.ts";
 import type { Solid } from "../../wire/layout.ts";
-import { type Level, quote, type Source, WALL_SOUND_LOSS } from "./level.ts";
+import { type LevelGeometry, quote, type Source, WALL_SOUND_LOSS } from "./level.ts";
 
 /** Cells along one side. Published benchmark maps have about a thousand. */
 export const MAX_GRID_SIDE = 2048;
@@ -13,7 +13,7 @@ const FREE = ".GSgs";
 const BLOCKED = "@OTWotw";
 
 /** A Moving AI `.map`: one slab under the whole grid, and boxes on its blocked cells. Columns are x and rows z. */
-export function readGrid(text: string, source: Source): Level {
+export function readGrid(text: string, source: Source): LevelGeometry {
   const lines = text.trimEnd().split("\n").map((line) => line.trim());
   const { width, height, firstRow } = readHeader(lines, source.name);
   const rows = lines.map((cells, index) => ({ cells, line: index + 1 })).slice(firstRow).filter(({ cells }) => cells);

@@ -4,7 +4,7 @@ import { Wall } from "../../ontology/kernel/building.ts";
 import type { Layout } from "../../wire/layout.ts";
 
 /** The geometry in a level file, as plain JSON data. */
-export type Level = Pick<Layout, "slabs" | "meshes" | "solids">;
+export type LevelGeometry = Pick<Layout, "slabs" | "meshes" | "solids">;
 
 export interface LevelOptions {
   /** Metres to one unit of the file, or to one cell of a grid. The default is 1. */

@@ -1,8 +1,8 @@
 import type { Vec3 } from "../../basics/space.ts";
-import type { Level } from "./level.ts";
+import type { LevelGeometry } from "./level.ts";
 
 /** The least and the greatest corner of a level's floors and meshes. Walls add only their height. */
-export function levelBounds({ slabs, meshes, solids }: Level): { from: Vec3; to: Vec3 } {
+export function levelBounds({ slabs, meshes, solids }: LevelGeometry): { from: Vec3; to: Vec3 } {
   const from: [number, number, number] = [Infinity, Infinity, Infinity];
   const to: [number, number, number] = [-Infinity, -Infinity, -Infinity];
   const include = (axis: number, value: number): void => {

@@ -4,7 +4,7 @@ import type { JsonMap } from "../../basics/json.ts";
 import type { Vec3 } from "../../basics/space.ts";
 import type { Layout } from "../../wire/layout.ts";
 import { floorArea } from "./floor_area.ts";
-import type { Level } from "./level.ts";
+import type { LevelGeometry } from "./level.ts";
 import { levelBounds } from "./level_bounds.ts";
 import { MainFloor } from "./main_floor.ts";
 import { surveyLevel, TOO_LARGE_TO_SURVEY, warningsOf } from "./survey.ts";
@@ -13,7 +13,7 @@ const DIGEST_CHARACTERS = 16;
 
 export interface StandingLevel {
   id: string;
-  geometry: Level;
+  geometry: LevelGeometry;
   bounds: { from: Vec3; to: Vec3 };
   cellSize: number;
   /** The height of its lowest floor. */
@@ -24,7 +24,7 @@ export interface StandingLevel {
 
 /** The geometry behind a world's Level entities. */
 export class LoadedLevels {
-  readonly #prepared = new Map<string, { geometry: Level; warn(problem: string): void }>();
+  readonly #prepared = new Map<string, { geometry: LevelGeometry; warn(problem: string): void }>();
   readonly #standing = new Map<string, StandingLevel>();
 
   all(): StandingLevel[] {
@@ -32,7 +32,7 @@ export class LoadedLevels {
   }
 
   /** Keeps geometry for a Level entity that is about to be added. */
-  prepare(id: string, geometry: Level, warn: (problem: string) => void): void {
+  prepare(id: string, geometry: LevelGeometry, warn: (problem: string) => void): void {
     this.#prepared.set(id, { geometry, warn });
   }
 
@@ -76,7 +76,7 @@ export class LoadedLevels {
   }
 }
 
-function digestOf({ slabs, solids, meshes }: Level): string {
+function digestOf({ slabs, solids, meshes }: LevelGeometry): string {
   const hash = createHash("sha256").update(JSON.stringify([slabs, solids]));
   for (const { positions, indices } of meshes) {
     hash.update(Float64Array.from(positions)).update(Uint32Array.from(indices));

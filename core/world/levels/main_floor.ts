@@ -5,7 +5,7 @@ import { BoundsIndex } from "../bounds_index.ts";
 import { areaOf, contains } from "../navigation/convex.ts";
 import { STEP_HEIGHT } from "../navigation/dimensions.ts";
 import { heightOn, type Patch } from "../navigation/floor.ts";
-import type { Part } from "./parts.ts";
+import type { FloorPart } from "./parts.ts";
 
 interface Triangle extends Patch {
   /** The area of this one and all before it, in square metres. */
@@ -18,7 +18,7 @@ export class MainFloor {
   readonly #triangles: Triangle[] = [];
   readonly #patches = new BoundsIndex<Patch>();
 
-  constructor({ cells }: Part) {
+  constructor({ cells }: FloorPart) {
     let areaSoFar = 0;
     for (const { corners, surface, bounds } of cells) {
       this.#patches.add({ corners, surface }, bounds);

@@ -11,7 +11,7 @@ const MIN_PART_AREA = 0.005;
 const UNDER_A_ROOF = 0.5;
 
 /** Floor on which one can walk from anywhere to anywhere. */
-export interface Part {
+export interface FloorPart {
   cells: readonly Cell[];
   /** Of the room for a person's centre, so a little less than the floor's. In square metres. */
   area: number;
@@ -22,9 +22,9 @@ export interface Part {
 }
 
 /** The parts of a mesh. The main one, where people belong, comes first, and then the rest by size. */
-export function connectedParts(mesh: NavMesh): Part[] {
+export function connectedParts(mesh: NavMesh): FloorPart[] {
   const seen = new Set<Cell>();
-  const parts: Part[] = [];
+  const parts: FloorPart[] = [];
   for (const first of mesh.tilesWithin(mesh.extent).flatMap((tile) => tile.cells)) {
     if (seen.has(first)) continue;
     const cells = [first];
@@ -46,7 +46,7 @@ export function connectedParts(mesh: NavMesh): Part[] {
   return [main, ...[largest, ...rest].filter((part) => part !== main)];
 }
 
-function measure(cells: readonly Cell[]): Part {
+function measure(cells: readonly Cell[]): FloorPart {
   const centreOf = (cell: Cell): Vec3 => placeOf({ cell, ...middleOf(cell.corners) });
   return {
     cells,

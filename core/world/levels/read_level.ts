@@ -5,7 +5,7 @@ import { readGrid } from "./grid_map.ts";
 import {
   checkSize,
   DEFAULT_WALL_HEIGHT,
-  type Level,
+  type LevelGeometry,
   type LevelOptions,
   MAX_LEVEL_BYTES,
   MAX_TEXT_BYTES,
@@ -27,7 +27,7 @@ const TEXT_FORMATS = [
  * Reads a Moving AI grid, a WKT floor plan, or a glTF or GLB mesh, told apart by content. `name` is used in messages
  * and to begin ids. Throws `InputError` for a file that is wrong, cut short or too large.
  */
-export function readLevel(bytes: Uint8Array, name: string, options: LevelOptions = {}): Level {
+export function readLevel(bytes: Uint8Array, name: string, options: LevelOptions = {}): LevelGeometry {
   const source = sourceOf(name, options);
   checkSize(bytes.length, MAX_LEVEL_BYTES, name);
   if (isGlb(bytes)) return readGlb(bytes, source);

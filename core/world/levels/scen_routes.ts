@@ -2,7 +2,7 @@ import { InputError } from "../../basics/input_error.ts";
 import { toVec3 } from "../../basics/space.ts";
 import type { Route } from "../../wire/route.ts";
 import { PERSON_RADIUS } from "../navigation/dimensions.ts";
-import type { Level } from "./level.ts";
+import type { LevelGeometry } from "./level.ts";
 import { levelBounds } from "./level_bounds.ts";
 import type { ScenRow } from "./read_scen.ts";
 import { navigateLevel, showPlace } from "./survey.ts";
@@ -17,7 +17,7 @@ export interface PlannedRow extends ScenRow {
 
 /** A person's route for each row. `name` is that of the list, for refusing one that was made for another map. */
 export function planRoutes(
-  level: Level,
+  level: LevelGeometry,
   rows: readonly ScenRow[],
   { name, scale = 1, cellSize }: { name: string; scale?: number; cellSize?: number },
 ): PlannedRow[] {

@@ -3,9 +3,9 @@ import { PERSON_RADIUS, TILE_SIZE } from "../navigation/dimensions.ts";
 import { createNavigation, DEFAULT_CELL_SIZE, type MeshNavigation, MIN_CELL_SIZE } from "../navigation/navigation.ts";
 import { createSightlines } from "../sightlines/sightlines.ts";
 import { type Exits, findExits } from "./find_exits.ts";
-import type { Level } from "./level.ts";
+import type { LevelGeometry } from "./level.ts";
 import { type LostGap, lostGaps, MAX_LOST_GAPS } from "./lost_gaps.ts";
-import { connectedParts, type Part } from "./parts.ts";
+import { connectedParts, type FloorPart } from "./parts.ts";
 
 /** A survey builds all of the walkable floor at once, where a run builds only what people come near. In m². */
 export const MAX_SURVEYED_AREA = 5_000_000;
@@ -20,7 +20,7 @@ const MAX_NAMED = 3;
 /** What walking finds out about a level. */
 export interface Survey extends Exits {
   /** The main one first. */
-  parts: Part[];
+  parts: FloorPart[];
   gaps: LostGap[];
 }
 
@@ -29,14 +29,14 @@ export const TOO_LARGE_TO_SURVEY = `It is too large to check for unreachable par
   `${MAX_SURVEYED_COLUMNS / 1e6} million cells. Is its scale right?`;
 
 /** Routes on a level with nothing else in it. */
-export function navigateLevel(level: Level, cellSize?: number): MeshNavigation {
+export function navigateLevel(level: LevelGeometry, cellSize?: number): MeshNavigation {
   const navigation = createNavigation({ cellSize });
   navigation.setLayout({ ...level, doorways: [] });
   return navigation;
 }
 
 /** Null if the level is too large. */
-export function surveyLevel(level: Level, cellSize = DEFAULT_CELL_SIZE): Survey | null {
+export function surveyLevel(level: LevelGeometry, cellSize = DEFAULT_CELL_SIZE): Survey | null {
   const { mesh } = navigateLevel(level, cellSize);
   const { minX, minZ, maxX, maxZ } = mesh.extent;
   const area = Math.max(TILE_SIZE, maxX - minX) * Math.max(TILE_SIZE, maxZ - minZ);

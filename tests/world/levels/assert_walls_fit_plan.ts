@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import type { Vec3 } from "../../../core/basics/space.ts";
 import { edgesOf, insideTest } from "../../../core/world/levels/edges.ts";
-import type { Level } from "../../../core/world/levels/level.ts";
+import type { LevelGeometry } from "../../../core/world/levels/level.ts";
 import { createSightlines } from "../../../core/world/sightlines/sightlines.ts";
 
 /** Every edge and corner of the floor blocks sight, and no wall reaches more than 2 mm onto the floor. */
-export function assertWallsFitPlan(level: Level): void {
+export function assertWallsFitPlan(level: LevelGeometry): void {
   const rings = level.slabs.flatMap(({ outline, holes }) => [outline, ...holes]);
   const onFloor = insideTest(rings);
   const view = createSightlines();

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { InputError } from "../../../core/basics/input_error.ts";
 import { floorArea } from "../../../core/world/levels/floor_area.ts";
-import { type Level, type LevelOptions, MAX_TEXT_BYTES } from "../../../core/world/levels/level.ts";
+import { type LevelGeometry, type LevelOptions, MAX_TEXT_BYTES } from "../../../core/world/levels/level.ts";
 import { readLevel } from "../../../core/world/levels/read_level.ts";
 import { readScen } from "../../../core/world/levels/read_scen.ts";
 import { MAX_PLAN_POINTS } from "../../../core/world/levels/wkt.ts";
@@ -11,7 +11,7 @@ import { seeded } from "../sightlines/building.ts";
 import { assertWallsFitPlan } from "./assert_walls_fit_plan.ts";
 import { glb, gltf, GRID, PLAN, SCEN, SQUARE } from "./samples.ts";
 
-function read(content: string | Uint8Array, options?: LevelOptions): Level {
+function read(content: string | Uint8Array, options?: LevelOptions): LevelGeometry {
   return readLevel(Buffer.from(content), "yard", options);
 }
 

@@ -1,9 +1,9 @@
-import type { Guest } from "../engine/peer.ts";
-import { type Plugin, startPlugin } from "../sdk/plugin.ts";
-import { PluginGroup } from "../sdk/plugin_group.ts";
-import { manifestOf } from "../sdk/plugin_runner.ts";
-import type { Request } from "../wire/requests.ts";
-import type { Store } from "../wire/store.ts";
+import type { Guest } from "../../engine/peer.ts";
+import { type Plugin, startPlugin } from "../../sdk/plugin.ts";
+import { PluginGroup } from "../../sdk/plugin_group.ts";
+import { manifestOf } from "../../sdk/plugin_runner.ts";
+import type { Request } from "../../wire/requests.ts";
+import type { Store } from "../../wire/store.ts";
 
 /** Runs the plugins that ship with Incarna in the host, behind the same requests and checks as any sandbox. */
 export function inHostGuest(name: string, defined: readonly Plugin[], store: Store): Guest {
