@@ -14,7 +14,12 @@ export class Dampers {
   /** By what is dampened, then by the id of the body or region. */
   readonly #dampers = new Map<string, Map<string, Damper[]>>();
 
-  constructor(private readonly simulation: Simulation) {}
+  constructor(private readonly simulation: Simulation) {
+    simulation.store.listen(([type], { id }) => {
+      // Whatever takes the id next starts with no handicap.
+      if (type === "remove") { for (const byId of this.#dampers.values()) byId.delete(id); }
+    }, { moves: false });
+  }
 
   add(id: string, what: string, factor: number, seconds: number): void {
     const until = this.simulation.tick + ticksIn(seconds);

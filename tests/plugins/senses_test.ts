@@ -10,6 +10,7 @@ import {
   MoveTo,
   Odorous,
   PhysicalObject,
+  Region,
   Sound,
   Table,
   Window,
@@ -69,6 +70,27 @@ describe("sight", () => {
           assert.equal(await inView(), true);
           stage.dampen("ada", "sight", 0.2, 0.6);
           assert.deepEqual([await inView(), await inView()], [false, true]);
+        }],
+      },
+    }));
+
+  it("is not dimmed by what was done to an earlier region of the same id", () =>
+    rehearse({
+      setup(stage) {
+        stage.add(Crate, { id: "crate", at: [9, 10] });
+        stage.add(Region, { id: "cellar", from: [0, 0], to: [20, 20] });
+      },
+      cast: {
+        ada: [{ at: [5, 10] }, async (me, stage) => {
+          const inView = async () => (await me.wait(0.5), me.known(Crate, "crate")?.sensed.now ?? false);
+          stage.dampen("cellar", "sight", 0, 60);
+          me.attend(Crate);
+          await me.wait(0.5);
+          assert.equal(await inView(), false);
+          stage.remove("cellar");
+          await me.wait(0.2);
+          stage.add(Region, { id: "cellar", from: [0, 0], to: [20, 20] });
+          assert.equal(await inView(), true);
         }],
       },
     }));
