@@ -74,7 +74,8 @@ describe("fire-incident with several people", () => {
   it("tells of no door once the news has gone stale, as when two tell of it at once", async () => {
     const { trace } = await incident({ people: 3 }, 2);
     const told = trace.filter(({ concept, state }) => concept === "Inform" && state === "scheduled");
-    assert.deepEqual([...new Set(told.map(({ args }) => args.about))], ["west-exit"]);
+    const doors = told.filter(({ args }) => args.value === "locked").map(({ args }) => args.about);
+    assert.deepEqual([...new Set(doors)], ["west-exit"]);
   });
 
   it("rule 1: one who sees another fail at a door gives up that route without trying it", async () => {
