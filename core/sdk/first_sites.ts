@@ -1,4 +1,4 @@
-import type { ActReply } from "../wire/replies.ts";
+import type { ActCommand } from "../wire/replies.ts";
 import type { Store } from "../wire/store.ts";
 import { callSite } from "./thrown.ts";
 
@@ -24,7 +24,7 @@ export class FirstSites {
 
   constructor(private readonly store: Store) {}
 
-  of(plugin: string, command: ActReply["commands"][number]["command"]): string | undefined {
+  of(plugin: string, command: ActCommand): string | undefined {
     if (this.#seen.size >= MAX_KINDS) return undefined;
     const kind = `${plugin} ${this.#kindOf(command as Gist)}`;
     if (this.#seen.has(kind)) return undefined;

@@ -1,11 +1,9 @@
 import { InputError } from "../basics/input_error.ts";
-import type { ActReply } from "../wire/replies.ts";
+import type { ActCommand, ActReply } from "../wire/replies.ts";
 import { SteeringList } from "../wire/steering.ts";
 import type { FirstSites } from "./first_sites.ts";
 
 const MAX_COMMANDS_PER_TICK = 100_000;
-
-export type Command = ActReply["commands"][number]["command"];
 
 /** The commands that a guest's plugins give in one tick. They take turns: one action's step, or one system's. */
 export class Outbox {
@@ -28,14 +26,14 @@ export class Outbox {
   }
 
   /** For what the author's code asks. */
-  send(plugin: string, command: Command): void {
+  send(plugin: string, command: ActCommand): void {
     this.#requireRoom(plugin);
     const site = this.sites.of(plugin, command);
     this.#commands.push(site === undefined ? { plugin, command } : { plugin, command, site });
   }
 
   /** For what the runner itself has to say, which is never refused. */
-  add(plugin: string, command: Command): void {
+  add(plugin: string, command: ActCommand): void {
     this.#commands.push({ plugin, command });
   }
 

@@ -172,7 +172,6 @@ export type WorldCommand = z.infer<typeof worldCommands[number]>;
 export type DirectorCommand = z.infer<typeof directorCommand>;
 export type MindCommand = z.infer<typeof mindCommand>;
 export type MindQuestion = z.infer<typeof mindQuestion>;
-export type PluginCommand = z.infer<typeof pluginCommand>;
 export type ActionCommand = z.infer<typeof actionCommand>;
 export type ActionQuestion = z.infer<typeof actionQuestion>;
 export type Urges = z.infer<typeof urges>;

@@ -89,5 +89,6 @@ export type ThrownReply = z.infer<typeof thrownReply>;
 export type DescribeReply = z.infer<typeof describeReply>;
 export type LoadReply = z.infer<typeof loadReply>;
 export type ThinkReply = z.infer<typeof thinkReply>;
+export type ActCommand = z.infer<typeof actCommand>;
 export type ActReply = z.infer<typeof actReply>;
 export type SenseReply = z.infer<typeof senseReply>;
